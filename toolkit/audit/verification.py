@@ -1,0 +1,124 @@
+"""Checks the chain: each line against its own hash, and against the line before it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..errors import AuditError
+from .folder import HEAD_NAME, Head, decode_head, log_files
+from .records import ORIGIN, Link, is_torn, unseal
+
+MAX_LISTED = 100
+
+
+@dataclass
+class Verification:
+    """`problems` break the chain. `notes` are gaps that honest running also leaves."""
+
+    records: int = 0
+    files: int = 0
+    last_hash: str | None = None
+    problems: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def ok(self) -> bool:
+        return not self.problems
+
+    @property
+    def summary(self) -> str:
+        state = "intact" if self.ok else "BROKEN"
+        return f"The chain is {state}. Records: {self.records:,}. Files: {self.files:,}."
+
+
+def verify(directory: str | Path) -> Verification:
+    """Safe while others write. Lists at most MAX_LISTED problems, and as many notes."""
+    folder = Path(directory)
+    try:
+        # The head is read first, so that a writer can only put the logs ahead of it.
+        head_path = folder / HEAD_NAME
+        walk = _Walk(decode_head(head_path.read_bytes()) if head_path.exists() else None)
+        files = list(log_files(folder).values())
+        for path in files:
+            walk.check_file(path, newest=path == files[-1])
+    except OSError as error:
+        raise AuditError(f"Cannot read the audit log in {folder}: {error.strerror}.") from error
+    if not files and walk.head is None:
+        raise AuditError(f"There is no audit log in {folder}; check audit.log_directory.")
+    return walk.finish()
+
+
+class _Walk:
+    def __init__(self, head: Head | None) -> None:
+        self.head = head
+        self.result = Verification()
+        self.last = ORIGIN
+        self.damaged = 0  # Lines since the last sound record, which explain a gap of their size.
+        self.ends_torn = False
+
+    def check_file(self, path: Path, *, newest: bool) -> None:
+        result, head_seq = self.result, self.head.last.seq if self.head else None
+        result.files += 1
+        with path.open("rb") as file:
+            for number, line in enumerate(file, 1):
+                link = unseal(line)
+                if link is None:
+                    self._check_damage(line, f"{path.name}, line {number}", newest)
+                    if self.ends_torn:
+                        break  # The rest of a line being written may arrive at any moment.
+                    continue
+                if link.prev != self.last.hash or link.seq != self.last.seq + 1:
+                    self._check_gap(link, line, f"{path.name}, line {number}")
+                if link.seq == head_seq and self.head and link.hash != self.head.last.hash:
+                    _add(result.problems, f"{path.name}, line {number}: {HEAD_NAME} disagrees.")
+                if b'"torn_before":' in line[:160]:
+                    _add(result.notes, f"{path.name}, line {number}: follows a torn write.")
+                self.last, self.damaged = link, 0
+                result.records += 1
+
+    def _check_damage(self, line: bytes, where: str, newest: bool) -> None:
+        if newest and is_torn(line):
+            self.ends_torn = True
+            _add(self.result.notes, f"{where}: the last line is torn, as by a kill or a full disk.")
+        else:
+            self.damaged += 1
+            _add(self.result.problems, f"{where}: edited; the line does not match its hash.")
+
+    def _check_gap(self, link: Link, line: bytes, where: str) -> None:
+        missing = link.seq - self.last.seq - 1
+        if self.damaged and (missing == self.damaged or self.last is ORIGIN):
+            return
+        if self.last is ORIGIN and b'"first_in_file":true' in line[:160]:
+            self.result.notes.append(
+                f"{where}: the log starts at record {link.seq}; "
+                "older files were deleted, as retention does."
+            )
+            return
+        if missing > 0:
+            problem = f"{_span(self.last.seq + 1, link.seq - 1)} removed or moved from before it"
+        elif missing < 0:
+            problem = f"record {link.seq} is out of order, after record {self.last.seq}"
+        else:
+            problem = "the record before it was edited and given a new hash"
+        _add(self.result.problems, f"{where}: {problem}.")
+
+    def finish(self) -> Verification:
+        result = self.result
+        if result.records:
+            result.last_hash = self.last.hash.decode()
+        reached = self.last.seq + self.damaged + self.ends_torn
+        if self.head is None:
+            result.notes.append(f"{HEAD_NAME} is missing, so records cut from the end cannot show.")
+        elif self.head.last.seq > reached:
+            _add(result.problems, f"{_span(reached + 1, self.head.last.seq)} removed from the end.")
+        return result
+
+
+def _span(first: int, last: int) -> str:
+    return f"record {first} was" if first == last else f"records {first} to {last} were"
+
+
+def _add(findings: list[str], finding: str) -> None:
+    if len(findings) < MAX_LISTED:
+        findings.append(finding)
