@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from ..errors import AuditError
 from .records import Link
 
 HEAD_NAME = "browser-audit.head"
@@ -34,6 +35,10 @@ def decode_head(content: bytes) -> Head | None:
     if found is None:
         return None
     return Head(found[1].decode(), int(found[2]), Link(int(found[3]), b"", found[4]))
+
+
+def unreadable(directory: Path, error: OSError) -> AuditError:
+    return AuditError(f"Cannot read the audit log in {directory}: {error.strerror}.")
 
 
 def log_name(day: str) -> str:

@@ -12,14 +12,15 @@ from ..config import AuditSettings, private_folder
 from ..errors import AuditError
 from .folder import HEAD_NAME, HEAD_SIZE, Head, decode_head, lines_backwards, log_files, log_name
 from .locking import lock, unlock
-from .records import ORIGIN, encode_fields, is_torn, seal, unseal
+from .records import ORIGIN, encode_fields, is_torn, seal, timestamp, unseal
 
 # A link planted in a shared folder must not redirect our writes.
 _OPEN = os.O_RDWR | os.O_CREAT | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_BINARY", 0)
+_TORN_KEPT = 2000
 
 
 def _now() -> str:
-    return datetime.now(timezone.utc).isoformat(timespec="milliseconds")[:-6] + "Z"
+    return timestamp(datetime.now(timezone.utc))
 
 
 class AuditLog:
@@ -100,7 +101,7 @@ class AuditLog:
         files = log_files(self.settings.log_directory)
         notes: dict[str, Any] = {}
         if files and (torn := self._mend(max(files))):
-            notes["torn_before"] = torn.decode("latin-1")
+            notes["torn_before"] = torn[:_TORN_KEPT].decode("latin-1")
         lines = (line for path in reversed(files.values()) for line in lines_backwards(path))
         last = next(filter(None, map(unseal, lines)), ORIGIN)
         # Carrying on from the head keeps the removal or rewriting of the last records visible.

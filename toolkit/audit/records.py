@@ -11,6 +11,7 @@ import json
 import math
 import re
 from collections.abc import Mapping
+from datetime import datetime, timezone
 from hashlib import sha256
 from typing import Any, NamedTuple
 
@@ -32,6 +33,11 @@ class Link(NamedTuple):
 
 
 ORIGIN = Link(0, b"", b"0" * 64)
+
+
+def timestamp(moment: datetime) -> str:
+    """UTC in one width, so that times sort as text."""
+    return moment.astimezone(timezone.utc).isoformat(timespec="milliseconds")[:-6] + "Z"
 
 
 def encode_fields(record: Mapping[str, Any]) -> bytes:
@@ -65,7 +71,7 @@ def unseal(line: bytes) -> Link | None:
 
 def is_torn(line: bytes) -> bool:
     """Whether a write stopped part of the way through this line."""
-    return not line.endswith(b"\n") and b',"hash":"' != line[-_HASH_SIZE:-66]
+    return not line.endswith(b"\n") and line[-_HASH_SIZE:-66] != b',"hash":"'
 
 
 def _plain(value: Any, parents: tuple[int, ...]) -> Any:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import AuditError
-from .folder import HEAD_NAME, Head, decode_head, log_files
+from .folder import HEAD_NAME, Head, decode_head, log_files, unreadable
 from .records import ORIGIN, Link, is_torn, unseal
 
 MAX_LISTED = 100
+
+# The writer puts its own marks straight after the first four fields, where no parameter can be.
+_FIRST_IN_FILE = re.compile(rb'(?:[^,]*,){4}"first_in_file":true')
+_FOLLOWS_TORN = re.compile(rb'(?:[^,]*,){4}(?:"first_in_file":true,)?"torn_before":')
 
 
 @dataclass
@@ -43,7 +48,7 @@ def verify(directory: str | Path) -> Verification:
         for path in files:
             walk.check_file(path, newest=path == files[-1])
     except OSError as error:
-        raise AuditError(f"Cannot read the audit log in {folder}: {error.strerror}.") from error
+        raise unreadable(folder, error) from error
     if not files and walk.head is None:
         raise AuditError(f"There is no audit log in {folder}; check audit.log_directory.")
     return walk.finish()
@@ -72,7 +77,7 @@ class _Walk:
                     self._check_gap(link, line, f"{path.name}, line {number}")
                 if link.seq == head_seq and self.head and link.hash != self.head.last.hash:
                     _add(result.problems, f"{path.name}, line {number}: {HEAD_NAME} disagrees.")
-                if b'"torn_before":' in line[:160]:
+                if b'"torn_before":' in line and _FOLLOWS_TORN.match(line):
                     _add(result.notes, f"{path.name}, line {number}: follows a torn write.")
                 self.last, self.damaged = link, 0
                 result.records += 1
@@ -89,7 +94,7 @@ class _Walk:
         missing = link.seq - self.last.seq - 1
         if self.damaged and (missing == self.damaged or self.last is ORIGIN):
             return
-        if self.last is ORIGIN and b'"first_in_file":true' in line[:160]:
+        if self.last is ORIGIN and _FIRST_IN_FILE.match(line):
             self.result.notes.append(
                 f"{where}: the log starts at record {link.seq}; "
                 "older files were deleted, as retention does."

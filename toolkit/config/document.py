@@ -135,14 +135,14 @@ class Document:
     def _nearest(self, path: KeyPath) -> str:
         """Of equally near keys, prefer this section's, then that of the last section opened."""
         key = str(path[-1]).lower().replace("-", "_")
-        opened = {seen[:1]: line for seen, line in self.lines.items() if len(seen) == 1}
+        opened = {seen[0]: line for seen, line in self.lines.items() if len(seen) == 1}
 
         def nearness(known: tuple[str, ...]) -> tuple[float, int]:
             likeness = max(
                 SequenceMatcher(None, key, name).ratio() for name in (known[-1], ".".join(known))
             )
             same_section = len(known) == len(path) and known[:-1][:1] == path[:-1][:1]
-            return likeness + (0.15 if same_section else 0), opened.get(known[:1], 0)
+            return likeness + (0.15 if same_section else 0), opened.get(known[0], 0)
 
         *section, name = max(key_paths(settings_schema()), key=nearness)
         where = f"indented under {'.'.join(section)}" if section else "at the top level"

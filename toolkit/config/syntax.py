@@ -1,6 +1,6 @@
 """YAML text to nodes, with syntax errors put in an operator's words.
 
-PyYAML's own messages quote the offending line, which may hold a password, so none is passed on whole.
+PyYAML's own messages quote the offending line, which may hold a password, so none is passed on.
 """
 
 from __future__ import annotations
@@ -34,10 +34,10 @@ _ADVICE = (
 class _Loader(yaml.SafeLoader):
     def fetch_alias(self) -> None:
         """An unquoted `*.example.com` is a host. As an alias it could only be an error."""
-        if self.peek(1) == ".":  # type: ignore[no-untyped-call]
-            self.fetch_plain()  # type: ignore[no-untyped-call]
+        if self.peek(1) == ".":
+            self.fetch_plain()
         else:
-            super().fetch_alias()  # type: ignore[no-untyped-call]
+            super().fetch_alias()
 
 
 def error_at(source: Path, line: int, problem: str) -> ConfigError:

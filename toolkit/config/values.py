@@ -17,6 +17,7 @@ from .hosts import normalise_host_entry
 
 # Formats that never hold a space or a comma, so `a.com, b.com` can only be two items.
 WORD_FORMATS = frozenset({"host", "range", "scheme", "extension", "markup"})
+URL_FORMATS = frozenset({"url", "proxy", "endpoint"})
 
 _BOOLEANS = {
     **dict.fromkeys(("true", "yes", "y", "on", "1", "enabled"), True),
@@ -116,7 +117,7 @@ _READERS: dict[str, Callable[[str], str]] = {
     "markup": _word(r"<?([a-z][a-z0-9:_-]*)/?>?", "the name of an HTML tag or attribute"),
     "name": _name,
     "variable": _variable,
-    "proxy": _url("http", "https", assume_first=True),
+    "proxy": _url("http", "socks5", "socks5h", assume_first=True),
     "endpoint": _url("ws", "wss", "http", "https"),
     "url": _url("https", "http"),
 }
