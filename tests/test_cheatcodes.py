@@ -1,10 +1,9 @@
 import shlex
 
 import pytest
+from busy38_browser.cheatcodes import MAX_CHEATCODE_CHARS, Cheatcode, Malformed, parse
 from hypothesis import given, settings
 from hypothesis import strategies as st
-
-from busy38_browser.cheatcodes import MAX_CHEATCODE_CHARS, Cheatcode, Malformed, parse
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None, database=None)
 SNAPSHOT = Cheatcode("snapshot", {})

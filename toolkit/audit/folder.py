@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +17,7 @@ HEAD_NAME = "browser-audit.head"
 # Fixed, so that one write replaces all of the head and a kill cannot leave half of it.
 HEAD_SIZE = 128
 
-_LOG_NAME = re.compile(r"browser-audit-(\d{4}-\d\d-\d\d)\.jsonl")
+_LOG_NAME = re.compile(r"browser-audit-(\d{4}-\d\d-\d\d)\.jsonl", re.ASCII)
 _HEAD = re.compile(rb"(\d{4}-\d\d-\d\d) (\d+) (\d+) ([0-9a-f]{64})\s*")
 _BLOCK = 1 << 16
 
@@ -45,6 +47,11 @@ def log_name(day: str) -> str:
     return f"browser-audit-{day}.jsonl"
 
 
+def oldest_day_kept(today: str, retention_days: int) -> str:
+    ordinal = date.fromisoformat(today).toordinal() - retention_days
+    return date.fromordinal(max(1, ordinal)).isoformat()
+
+
 def log_files(directory: Path) -> dict[str, Path]:
     """Our files by day, oldest first."""
     try:
@@ -52,7 +59,11 @@ def log_files(directory: Path) -> dict[str, Path]:
             names = sorted(e.name for e in entries if e.is_file(follow_symlinks=False))
     except FileNotFoundError:
         return {}
-    return {found[1]: directory / found[0] for found in map(_LOG_NAME.fullmatch, names) if found}
+    files = {}
+    for found in filter(None, map(_LOG_NAME.fullmatch, names)):
+        with suppress(ValueError):
+            files[date.fromisoformat(found[1]).isoformat()] = directory / found[0]
+    return files
 
 
 def lines_backwards(path: Path) -> Iterator[bytes]:

@@ -5,12 +5,21 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import date, datetime, timezone
+from datetime import datetime, timezone
 from typing import Any
 
 from ..config import AuditSettings, private_folder
 from ..errors import AuditError
-from .folder import HEAD_NAME, HEAD_SIZE, Head, decode_head, lines_backwards, log_files, log_name
+from .folder import (
+    HEAD_NAME,
+    HEAD_SIZE,
+    Head,
+    decode_head,
+    lines_backwards,
+    log_files,
+    log_name,
+    oldest_day_kept,
+)
 from .locking import lock, unlock
 from .records import ORIGIN, encode_fields, is_torn, seal, timestamp, unseal
 
@@ -105,13 +114,15 @@ class AuditLog:
         lines = (line for path in reversed(files.values()) for line in lines_backwards(path))
         last = next(filter(None, map(unseal, lines)), ORIGIN)
         # Carrying on from the head keeps the removal or rewriting of the last records visible.
+        # The exception is a torn last record, which a power cut can leave behind its head.
         if head and head.last.seq >= last.seq and not (notes and head.last.seq == last.seq + 1):
             last = head.last
         # A clock that was set back must not put new records in front of old ones.
         day = max([today, *files])
         size = self._size(day)
-        if size == 0:
-            notes = {"first_in_file": True, **notes}
+        earlier = [other for other in files if other < day]
+        if size == 0 and earlier:
+            notes = {"follows_day": earlier[-1], **notes}
         return Head(day, size, last), notes
 
     def _mend(self, day: str) -> bytes:
@@ -128,8 +139,7 @@ class AuditLog:
 
     def _delete_expired(self) -> None:
         """Oldest first, stopping at a failure, so that what remains is one unbroken chain."""
-        today = date.fromisoformat(_now()[:10]).toordinal()
-        oldest_kept = date.fromordinal(max(1, today - self.settings.retention_days)).isoformat()
+        oldest_kept = oldest_day_kept(_now()[:10], self.settings.retention_days)
         with suppress(OSError):
             for day, path in log_files(self.settings.log_directory).items():
                 if day >= oldest_kept:

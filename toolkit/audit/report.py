@@ -18,7 +18,7 @@ from typing import get_args
 from .calls import Call, Status, as_text, printable
 from .reading import EVERYTHING, Filter, newest_first
 from .summary import MAX_ROWS, Summary, Tally
-from .verification import Verification, verify
+from .verification import Verification
 
 _MAX_TEXT = 600
 _MAX_FINDINGS = 20
@@ -30,8 +30,7 @@ class _Html(str):
     """Markup of our own."""
 
 
-def render_report(directory: Path, wanted: Filter = EVERYTHING) -> str:
-    chain = verify(directory)
+def render_report(directory: Path, chain: Verification, wanted: Filter = EVERYTHING) -> str:
     summary = Summary()
     for call in newest_first(directory, wanted):
         summary.add(call)

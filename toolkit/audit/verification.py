@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..errors import AuditError
-from .folder import HEAD_NAME, Head, decode_head, log_files, unreadable
+from .folder import HEAD_NAME, Head, decode_head, log_files, oldest_day_kept, unreadable
 from .records import ORIGIN, Link, is_torn, unseal
 
 MAX_LISTED = 100
 
 # The writer puts its own marks straight after the first four fields, where no parameter can be.
-_FIRST_IN_FILE = re.compile(rb'(?:[^,]*,){4}"first_in_file":true')
-_FOLLOWS_TORN = re.compile(rb'(?:[^,]*,){4}(?:"first_in_file":true,)?"torn_before":')
+_FOLLOWS_DAY = re.compile(rb'(?:[^,]*,){4}"follows_day":"([0-9-]+)"')
+_FOLLOWS_TORN = re.compile(rb'(?:[^,]*,){4}(?:"follows_day":[^,]*,)?"torn_before":')
 
 
 @dataclass
@@ -37,26 +37,34 @@ class Verification:
         return f"The chain is {state}. Records: {self.records:,}. Files: {self.files:,}."
 
 
-def verify(directory: str | Path) -> Verification:
-    """Safe while others write. Lists at most MAX_LISTED problems, and as many notes."""
+def verify(directory: str | Path, retention_days: int | None = None) -> Verification:
+    """Safe while others write. Lists at most MAX_LISTED problems, and as many notes.
+
+    Missing oldest files are put down to retention, unless `retention_days` says they are too young.
+    """
     folder = Path(directory)
     try:
         # The head is read first, so that a writer can only put the logs ahead of it.
         head_path = folder / HEAD_NAME
-        walk = _Walk(decode_head(head_path.read_bytes()) if head_path.exists() else None)
-        files = list(log_files(folder).values())
-        for path in files:
-            walk.check_file(path, newest=path == files[-1])
+        head = decode_head(head_path.read_bytes()) if head_path.exists() else None
+        files = log_files(folder)
+        # Retention runs only after a write, so the newest file's day is the last day that it saw.
+        newest = max(files, default=None)
+        kept = oldest_day_kept(newest, retention_days) if newest and retention_days else None
+        walk = _Walk(head, kept)
+        for day, path in files.items():
+            walk.check_file(path, newest=day == newest)
     except OSError as error:
         raise unreadable(folder, error) from error
-    if not files and walk.head is None:
+    if not files and head is None:
         raise AuditError(f"There is no audit log in {folder}; check audit.log_directory.")
     return walk.finish()
 
 
 class _Walk:
-    def __init__(self, head: Head | None) -> None:
+    def __init__(self, head: Head | None, oldest_day_kept: str | None) -> None:
         self.head = head
+        self.oldest_day_kept = oldest_day_kept
         self.result = Verification()
         self.last = ORIGIN
         self.damaged = 0  # Lines since the last sound record, which explain a gap of their size.
@@ -94,11 +102,13 @@ class _Walk:
         missing = link.seq - self.last.seq - 1
         if self.damaged and (missing == self.damaged or self.last is ORIGIN):
             return
-        if self.last is ORIGIN and _FIRST_IN_FILE.match(line):
-            self.result.notes.append(
-                f"{where}: the log starts at record {link.seq}; "
-                "older files were deleted, as retention does."
-            )
+        if self.last is ORIGIN and (follows := _FOLLOWS_DAY.match(line)):
+            day = follows[1].decode()
+            gone = f"{where}: the log starts at record {link.seq}; files up to {day} were deleted"
+            if self.oldest_day_kept and day >= self.oldest_day_kept:
+                self.result.problems.append(f"{gone}, sooner than audit.retention_days allows.")
+            else:
+                self.result.notes.append(f"{gone}, as retention does.")
             return
         if missing > 0:
             problem = f"{_span(self.last.seq + 1, link.seq - 1)} removed or moved from before it"

@@ -10,8 +10,10 @@ from typing import Any
 from ada_url import URL
 
 from .schema import settings_schema
-from .settings import Settings
+from .settings import SearchSettings, Settings
 from .values import URL_FORMATS
+
+_NOT_SECRET = (None, SearchSettings.brave_url)
 
 
 def effective_policy(settings: Settings) -> dict[str, Any]:
@@ -19,7 +21,7 @@ def effective_policy(settings: Settings) -> dict[str, Any]:
     policy = _as_written(settings)
     for section, schema in settings_schema()["properties"].items():
         for key, child in schema.get("properties", {}).items():
-            if child.get("format") in URL_FORMATS and policy[section][key]:
+            if child.get("format") in URL_FORMATS and policy[section][key] not in _NOT_SECRET:
                 url = URL(policy[section][key])
                 policy[section][key] = f"{url.protocol}//{url.host}"
     return policy

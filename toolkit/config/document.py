@@ -6,6 +6,7 @@ import re
 from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from jsonschema import Draft202012Validator, ValidationError
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
@@ -80,12 +81,13 @@ class Document:
 
     def _read_scalar(self, node: ScalarNode, schema: Schema, key: str) -> Any:
         text = _text(node).strip()
+        word = normalize("NFKC", text).lower()  # An East Asian keyboard types full-width letters.
         if schema["type"] == "boolean":
-            return read_boolean(text)
+            return read_boolean(word)
         if schema["type"] != "string":
-            return read_number(text, key, whole=schema["type"] == "integer")
+            return read_number(word, key, whole=schema["type"] == "integer")
         if "enum" in schema:
-            return text.lower()
+            return word
         if "format" in schema:
             return read_text(text, schema["format"], self.source.parent)
         return _text(node)
@@ -123,8 +125,6 @@ class Document:
         line = _line(node)
         if not isinstance(node, ScalarNode):
             raise error_at(self.source, line, "a key must be text; quote one that holds brackets")
-        if node.value[:1].isspace() and node.style is None:
-            raise error_at(self.source, line, "indent with ordinary spaces, not no-break ones")
         if "propertyNames" not in schema:
             return _text(node).strip()
         try:
@@ -186,7 +186,9 @@ def _pairs(node: Node, schema: Schema) -> list[tuple[Node, Node]] | None:
             str(key.value): (key, value)
             for merge in merges
             for parent in reversed(_items(merge, {}))
-            for key, value in _pairs(parent, schema) or [(parent, parent)]
+            for key, value in (
+                parent.value if isinstance(parent, MappingNode) else [(parent, parent)]
+            )
         }
         for key, _ in own:
             inherited.pop(str(key.value), None)
@@ -204,9 +206,10 @@ def _pairs(node: Node, schema: Schema) -> list[tuple[Node, Node]] | None:
 def _explain(error: ValidationError) -> str:
     schema: Any = error.schema
     if "enum" in schema:
-        return f"must be one of {', '.join(schema['enum'])}"
-    if error.validator == "required":
-        missing = [key for key in schema["required"] if key not in error.instance]  # type: ignore[operator]
+        given = f", not {error.instance[:40]!r}" if isinstance(error.instance, str) else ""
+        return f"must be one of {', '.join(schema['enum'])}{given}"
+    if error.validator == "required" and isinstance(error.instance, dict):
+        missing = [key for key in schema["required"] if key not in error.instance]
         return f"needs {' and '.join(missing)}, indented under it"
     if error.validator == "minimum":
         return f"must be at least {schema['minimum']}"

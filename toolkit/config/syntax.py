@@ -14,6 +14,7 @@ from ..errors import ConfigError
 
 _ADVICE = (
     (r"'\\t'", "a tab is not allowed here; indent with spaces"),
+    ("'`'", "a backtick cannot start YAML; remove any Markdown fence round the policy"),
     (
         "mapping values are not allowed|could not find expected ':'",
         "this line or the one above is not `key: value`; check the indentation, the colon and "
@@ -29,9 +30,16 @@ _ADVICE = (
     ("single document", "a second YAML document starts here; remove the --- line"),
     ("alias|anchor|tag|cannot start any token", "a value that starts with a symbol needs quotes"),
 )
+# Text copied from a web page has no-break spaces, which YAML takes for part of a key or a value.
+_LAYOUT = re.compile(r"^[^\S\n]*(?:-[^\S\n]+)?(?:[^\s\"']+:[^\S\n]+)?|[^\S\n]#", re.MULTILINE)
+_ODD_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000]")
 
 
 class _Loader(yaml.SafeLoader):
+    def __init__(self, text: str | bytes) -> None:
+        super().__init__(text)
+        self.buffer = _LAYOUT.sub(lambda found: _ODD_SPACE.sub(" ", found[0]), self.buffer)
+
     def fetch_alias(self) -> None:
         """An unquoted `*.example.com` is a host. As an alias it could only be an error."""
         if self.peek(1) == ".":

@@ -29,12 +29,12 @@ _DECIMAL = re.compile(r"([+-]?(?:\d{1,3}(?:[_ ]\d{3}){1,4}|\d{1,15}|\d{0,15}\.\d
 
 
 def read_boolean(text: str) -> bool | str:
-    return _BOOLEANS.get(text.lower(), text)
+    return _BOOLEANS.get(text, text)
 
 
 def read_number(text: str, key: str, *, whole: bool) -> float | str:
     """A unit may follow if it is the key's own: `30 days` or `30d` for retention_days."""
-    found = (_WHOLE if whole else _DECIMAL).fullmatch(text.lower())
+    found = (_WHOLE if whole else _DECIMAL).fullmatch(text)
     if not found or not key.rpartition("_")[2].startswith(found[2]):
         return text
     digits = re.sub("[,_ ]", "", found[1])

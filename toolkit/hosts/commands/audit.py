@@ -56,7 +56,8 @@ def register(subparsers: Any) -> None:
 
 
 def _show(args: argparse.Namespace) -> int:
-    directory, shown = _directory(args), False
+    directory, _ = _log(args)
+    shown = False
     with suppress(KeyboardInterrupt, BrokenPipeError):
         for call in (follow if args.follow else tail)(directory, args.tail, _filter(args)):
             shown = True
@@ -67,7 +68,7 @@ def _show(args: argparse.Namespace) -> int:
 
 
 def _verify(args: argparse.Namespace) -> int:
-    result = verify(_directory(args))
+    result = verify(*_log(args))
     for problem in result.problems:
         print(f"Problem: {problem}")
     for note in result.notes:
@@ -81,7 +82,8 @@ def _verify(args: argparse.Namespace) -> int:
 def _report(args: argparse.Namespace) -> int:
     from ...audit.report import render_report
 
-    page = render_report(_directory(args), _filter(args))
+    directory, retention_days = _log(args)
+    page = render_report(directory, verify(directory, retention_days), _filter(args))
     if args.output == "-":
         sys.stdout.buffer.write(page.encode())
         return 0
@@ -101,10 +103,12 @@ def _write(line: str) -> None:
     print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
-def _directory(args: argparse.Namespace) -> Path:
+def _log(args: argparse.Namespace) -> tuple[Path, int | None]:
+    """The folder and its retention, which is known only for the policy's own."""
     if "directory" in args:
-        return Path(os.path.expanduser(args.directory))
-    return ConfigFile(args.config).current().audit.log_directory
+        return Path(os.path.expanduser(args.directory)), None
+    audit = ConfigFile(args.config).current().audit
+    return audit.log_directory, audit.retention_days
 
 
 def _filter(args: argparse.Namespace) -> Filter:
