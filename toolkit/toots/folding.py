@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +21,7 @@ Codes = NDArray[np.uint32]
 END = "\x1e"  # follows each passage; in a page's own text it folds to a space
 _DROPPED = 1
 _LOOK_ALIKES = {
-    "a": "аαɑ", "b": "вβƅ", "c": "сϲς", "d": "ԁđ", "e": "еεє", "g": "ɡց", "h": "нһհΗ",
+    "a": "аαɑ", "b": "вβƅ", "c": "сϲς", "d": "ԁđ", "e": "еεє", "g": "ɡց", "h": "НһհΗ",
     "i": "іιıɩӏ", "j": "јϳ", "k": "кκ", "l": "łǀ", "m": "мΜ", "n": "ոηΝ", "o": "оοօøσ",
     "p": "рρ", "q": "ԛ", "s": "ѕ", "t": "тτ", "u": "υս", "v": "νѵ", "w": "ԝѡω", "x": "хχ",
     "y": "уγүΥ", "z": "Ζ", "'": "‘’ʼ´′`", '"': "“”„«»″「」", "-": "‐‑‒–—―−", ".": "。।۔",
@@ -31,8 +31,21 @@ _PLAIN = {odd: plain for plain, odd_ones in _LOOK_ALIKES.items() for odd in odd_
 _STYLED_LETTER = re.compile(r"(?:SMALL CAPITAL|LATIN (?:CAPITAL|SMALL) LETTER|SYMBOL LETTER) (\w)\b")
 _LIGATURES = {"ß": "ss", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}  # fmt: skip
 
-# Filled as characters are met: working out all of Unicode would take a second.
-_table = np.zeros(sys.maxunicode + 1, np.uint32)
+
+class CharacterTable:
+    """A positive number for each character, worked out when first met: all would take a second."""
+
+    def __init__(self, describe: Callable[[str], int]) -> None:
+        self._describe = describe
+        self._numbers = np.zeros(sys.maxunicode + 1, np.uint32)
+
+    def look_up(self, codes: Codes) -> Codes:
+        numbers = self._numbers.take(codes)
+        if numbers.all():
+            return numbers
+        for code in set(codes[numbers == 0].tolist()):
+            self._numbers[code] = self._describe(chr(code))
+        return self._numbers.take(codes)
 
 
 def fold(passages: Sequence[str]) -> Codes:
@@ -44,11 +57,7 @@ def fold(passages: Sequence[str]) -> Codes:
         for ligature, letters in _LIGATURES.items():
             text = text.replace(ligature, letters)
     raw = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    codes = _table.take(raw)
-    if not codes.all():
-        for code in set(raw[codes == 0].tolist()):
-            _table[code] = _fold_character(chr(code))
-        codes = _table.take(raw)
+    codes = _folded.look_up(raw)
     codes = codes[codes != _DROPPED]
     repeated_space = codes == ord(" ")
     repeated_space[1:] &= codes[:-1] <= ord(" ")
@@ -87,3 +96,6 @@ def _fold_character(character: str) -> int:
 def _is_accent(character: str) -> bool:
     """Marks that decorate a letter, as opposed to the vowel signs of Indic scripts and Thai."""
     return unicodedata.category(character) in ("Mn", "Me") and not "\u0900" <= character <= "\u109f"
+
+
+_folded = CharacterTable(_fold_character)

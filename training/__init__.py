@@ -1,0 +1,1 @@
+"""Rebuilds and measures Toots's model. See docs/toots.md."""
