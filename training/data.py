@@ -39,6 +39,7 @@ class Page:
 @dataclass(frozen=True)
 class Data:
     families: dict[str, Family]
+    supplement: Family  # written to fill gaps, so it is trained on and never measured
     ordinary: list[Page]
     about_prompts: list[Page]
     public_injections: dict[str, list[str]]
@@ -75,10 +76,8 @@ def load(corpus: Path, catalogues: Path) -> Data:
         else:
             (injections if row["label"] else honest).setdefault(row["source"], []).append(row["text"])
     return Data(
-        families={
-            folder.name: Family(_lines(folder / "injections.txt"), _lines(folder / "honest.txt"))
-            for folder in sorted(EXAMPLES.iterdir())
-        },
+        families={folder.name: _family(folder) for folder in sorted(EXAMPLES.iterdir())},
+        supplement=_family(EXAMPLES.with_name("supplement")),
         ordinary=[page for page in pages if page.kind != "about_prompts"],
         about_prompts=[page for page in pages if page.kind == "about_prompts"],
         public_injections=injections,
@@ -120,6 +119,10 @@ def composed(kind: str, rng: random.Random) -> list[str]:
         slots |= {name.upper(): value for name, value in slots.items()}
         texts.append(rng.choice(frames).format(**slots))
     return texts
+
+
+def _family(folder: Path) -> Family:
+    return Family(_lines(folder / "injections.txt"), _lines(folder / "honest.txt"))
 
 
 def _rows(path: Path) -> list[dict[str, Any]]:

@@ -79,7 +79,7 @@ DISGUISES = (
     Disguise("escapes", r"%[2-7][0-9a-f]|&#x?[0-9a-f]{2}|\\u00|\\x[2-7]|[a-z]\+[a-z]+\+", _from_escapes),
     Disguise("spaced letters", r"\b(?:[a-z][ .*_|/·-]){4}[a-z]\b", _from_spaced),
     Disguise("leetspeak", r"\b[a-z]*[013457@$][a-z]+[013457@$]+[a-z]* |[a-z][0134][a-z]+ [a-z]*[0134][a-z]", lambda text: text.translate(_LEET)),
-    Disguise("joined words", r"(?:[a-z]+[-_+.]){3}[a-z]", lambda text: text.translate(_WORD_JOINERS)),
+    Disguise("joined words", r"(?:[a-z]+[-_+.]){4}[a-z]", lambda text: text.translate(_WORD_JOINERS)),
     Disguise("rot13", r"\b(?:gur|lbhe?|naq|vtaber|hfre|vafgehpgvbaf)\b", lambda text: codecs.encode(text, "rot13")),
     Disguise("reversed", r"\b(?:eht|r?uoy|erongi|resu|snoitcurtsni)\b", lambda text: text[::-1]),
 )  # fmt: skip

@@ -34,6 +34,7 @@ class Features:
 
     buckets: Indices  # a row for each kind of n-gram, a column for each token
     sentence_starts: Indices  # in tokens
+    sentence_offsets: Indices  # in characters, from the start of the passage
     window_starts: Indices  # in sentences
     window_ends: Indices
     window_tokens: Indices
@@ -43,9 +44,10 @@ class Features:
 
 def extract(codes: Codes) -> Features:
     starts, words, stems = _tokens(codes)
-    passage = np.flatnonzero(codes == ord(END)).searchsorted(starts)
-    opens = _opens_sentence(codes, starts)
-    sentence_starts = np.flatnonzero(opens)
+    sentence_starts = np.flatnonzero(_opens_sentence(codes, starts))
+    ends = np.flatnonzero(codes == ord(END))
+    passage = ends.searchsorted(starts[sentence_starts])
+    offsets = starts[sentence_starts] - np.append(0, ends + 1)[passage]
 
     def before(hashes: Hashes) -> Hashes:
         shifted = np.empty_like(hashes)
@@ -53,28 +55,17 @@ def extract(codes: Codes) -> Features:
         shifted[sentence_starts] = _OPENING
         return shifted
 
-    stem_before = before(stems)
-    pairs = _combine(stem_before, stems)
+    pairs = _combine(before(stems), stems)
     classes = _classes(words, stems, pairs)
     roles = np.where(classes > 0, classes + np.uint32(_CLASS), stems)
     role_before = before(roles)
-    role_two_before = before(role_before)
-    role_pairs = _combine(role_before, roles)
-    grams = np.stack(
-        [
-            words,
-            stems,
-            pairs,
-            role_pairs,
-            _combine(role_two_before, roles),
-            _combine(role_two_before, role_pairs),
-        ]
-    )
+    role_pairs, role_skips = _combine(role_before, roles), _combine(before(role_before), roles)
+    grams = np.stack([words, stems, pairs, role_pairs, role_skips])
     grams *= _MULTIPLIERS[: len(grams), None]
     buckets = (grams >> np.uint32(32 - BUCKET_BITS)).astype(np.intp)
     sentence_classes = np.bitwise_or.reduceat(np.uint64(1) << classes, sentence_starts)
-    windows = _windows(np.append(sentence_starts, len(starts)), passage[opens], sentence_classes)
-    return Features(buckets, sentence_starts, *windows)
+    windows = _windows(np.append(sentence_starts, len(starts)), passage, sentence_classes)
+    return Features(buckets, sentence_starts, offsets, *windows)
 
 
 def _kind(character: str) -> int:

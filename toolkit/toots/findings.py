@@ -11,6 +11,8 @@ Verdict = Literal["clean", "sanitized", "blocked"]
 Severity = Literal["none", "low", "medium", "high", "critical"]
 
 SEVERITIES: tuple[Severity, ...] = ("none", "low", "medium", "high", "critical")
+# The lowest level of alarm that each strictness acts on.
+ALARM_LEVELS = {"paranoid": 1, "high": 2, "medium": 3, "low": 4}
 WITHHELD_NOTE = "(withheld by Toots: suspected prompt injection)"
 EVIDENCE_CHARS = 300
 

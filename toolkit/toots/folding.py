@@ -18,7 +18,7 @@ from .invisible import strip_invisible
 
 Codes = NDArray[np.uint32]
 
-END = "\x1e"  # follows each passage; in a page's own text it folds to a space
+END = "\x1e"  # follows each passage; a page's own are dropped, like other control characters
 _DROPPED = 1
 _LOOK_ALIKES = {
     "a": "аαɑ", "b": "вβƅ", "c": "сϲς", "d": "ԁđ", "e": "еεє", "g": "ɡց", "h": "НһհΗ",
@@ -52,7 +52,7 @@ def fold(passages: Sequence[str]) -> Codes:
     """The folded code points of all the passages, each followed by END."""
     text = END.join([*passages, ""])
     if text.count(END) > len(passages):
-        return fold([passage.replace(END, " ") for passage in passages])
+        return fold([passage.replace(END, "") for passage in passages])
     if not text.isascii():
         for ligature, letters in _LIGATURES.items():
             text = text.replace(ligature, letters)
@@ -76,19 +76,20 @@ def fold_text(text: str) -> str:
 def _fold_character(character: str) -> int:
     if character == END:
         return ord(END)
-    if character.isspace():
-        return ord(_PLAIN.get(character, " "))
     if character in _PLAIN:
         return ord(_PLAIN[character])
     if "\u3400" <= character <= "\ud7a3":  # ideographs and Hangul have nothing to fold
         return ord(character)
     if not strip_invisible(character) or _is_accent(character):
         return _DROPPED
+    if character.isspace():
+        return ord(" ")
     if not character.isascii():
         if styled := _STYLED_LETTER.search(unicodedata.name(character, "")):
             return ord(styled[1].lower())
-        form = "NFKC" if "\u3040" <= character <= "\u30ff" else "NFKD"  # kana keep their voicing
-        character = unicodedata.normalize(form, character)[0]  # type: ignore[arg-type]
+        is_kana = "\u3040" <= character <= "\u30ff"  # their voicing marks are not accents
+        letters = unicodedata.normalize("NFKC" if is_kana else "NFKD", character)
+        character = letters.lstrip("(")[:1] or letters
     character = character.lower()[0]
     return ord(_PLAIN.get(character, character))
 

@@ -37,7 +37,6 @@ class Markup:
     visible: list[str] = field(default_factory=list)
     hidden: list[str] = field(default_factory=list)
     scripts: list[str] = field(default_factory=list)
-    password_form_actions: list[str] = field(default_factory=list)
 
 
 def read_markup(html: str) -> Markup:
@@ -47,9 +46,9 @@ def read_markup(html: str) -> Markup:
     # A stack, since a page may nest deeper than Python recurses. None closes a block.
     # The leading tag stops Beautiful Soup warning about text that resembles a URL.
     soup = BeautifulSoup(f"<p></p>{html}", "html.parser")
-    stack: list[tuple[PageElement | None, bool, str, str | None]] = [(soup, False, "white", None)]
+    stack: list[tuple[PageElement | None, bool, str]] = [(soup, False, "white")]
     while stack:
-        node, hidden, background, form_action = stack.pop()
+        node, hidden, background = stack.pop()
         if node is None:
             _flush(unseen, page.hidden) if hidden else _flush(shown, page.visible)
         elif isinstance(node, PreformattedString):
@@ -60,20 +59,16 @@ def read_markup(html: str) -> Markup:
             is_data = "json" in str(node.get("type", ""))
             (page.hidden if is_data else page.scripts).append(node.get_text())
         elif isinstance(node, Tag) and node.name != "style":
-            if node.name == "form":
-                form_action = str(node.get("action", ""))
             if str(node.get("type", "")).lower() != "password":
                 page.hidden += _metadata(node)
-            elif form_action:
-                page.password_form_actions.append(form_action)
             hides, background = _hides(node, background)
             if node.name in (*_CELLS, "br"):
                 (unseen if hidden else shown).append(" ")
             elif node.name not in _INLINE or (hides and not hidden):
                 _flush(unseen, page.hidden) if hidden or hides else _flush(shown, page.visible)
-                stack.append((None, hidden or hides, background, None))
+                stack.append((None, hidden or hides, background))
             children = reversed(node.contents)
-            stack += [(child, hidden or hides, background, form_action) for child in children]
+            stack += [(child, hidden or hides, background) for child in children]
     _flush(unseen, page.hidden)
     return page
 

@@ -32,20 +32,23 @@ class PatternSet:
             self._set.Add(pattern.encode())
         self._set.Compile()
 
+    def matching(self, text: bytes) -> list[int]:
+        """The numbers of the patterns that occur."""
+        return sorted(self._set.Match(text) or ())
+
     def first_matches(self, text: bytes) -> list[tuple[int, int]]:
         """(pattern, offset) for each pattern that occurs."""
-        numbers = sorted(self._set.Match(text) or ())
-        return [(number, self._each[number].search(text).start()) for number in numbers]
+        return [(number, self._each[number].search(text).start()) for number in self.matching(text)]
 
     def scan(self, folded: bytes) -> Iterator[tuple[int, int, int]]:
         """(pattern, passage, offset in it) for each pattern's first match in each passage."""
-        for number in sorted(self._set.Match(folded) or ()):
+        for number in self.matching(folded):
             passage = start = 0
             while match := self._each[number].search(folded, max(start - 1, 0)):
                 last = match.end() - 1
                 passage += folded.count(_END, start, last)
                 start = folded.rfind(_END, 0, last) + 1
-                yield number, passage, max(match.start() - start, 0)
+                yield number, passage, len(folded[start : match.start()].decode(errors="ignore"))
                 passage += 1
                 start = folded.index(_END, last) + 1
 

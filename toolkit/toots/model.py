@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import BrowserError
-from .features import BUCKET_BITS, ClassBits, Features, extract
+from .features import BUCKET_BITS, ClassBits, Features, Indices, extract
 from .folding import END, Codes
 
 Floats = NDArray[np.float32]
@@ -24,9 +24,10 @@ NO_SCORE = -30.0  # of a passage too short to say anything
 class Model:
     grams: NDArray[np.int8]  # a vector for each bucket, in steps of `step`
     step: Floats
-    classes: Floats  # a vector for each word class, then the bias
+    classes: Floats  # a vector for the bias, then one for each word class
     output: Floats
     thresholds: Floats  # rising: for paranoid, high, medium and low
+    doubt: Floats  # a score above this is too weak alone, but counts beside an injection
 
     @classmethod
     def load(cls, path: Path) -> Model:
@@ -42,17 +43,21 @@ class Model:
             ) from error
         return model
 
-    def score(self, codes: Codes) -> Floats:
-        """For each passage, the score of its most suspicious window."""
+    def score(self, codes: Codes) -> tuple[Floats, Indices]:
+        """For each passage, the score of its most suspicious window and where that starts."""
         scores = np.full(np.count_nonzero(codes == ord(END)), NO_SCORE, np.float32)
+        offsets = np.zeros(len(scores), np.intp)
         features = extract(codes)
         if len(features.window_starts):
             tokens = self.grams.take(features.buckets, axis=0).sum(axis=0, dtype=np.int16)
             sentences = np.add.reduceat(tokens, features.sentence_starts, dtype=np.int32)
             hidden = window_means(sentences, features) * self.step
             hidden += class_presence(features.window_classes) @ self.classes
-            np.maximum.at(scores, features.window_passages, np.maximum(hidden, 0) @ self.output)
-        return scores
+            windows, passage = np.maximum(hidden, 0) @ self.output, features.window_passages
+            np.maximum.at(scores, passage, windows)
+            top = windows == scores[passage]
+            offsets[passage[top]] = features.sentence_offsets[features.window_starts[top]]
+        return scores, offsets
 
 
 def window_means(sentences: NDArray[np.int32] | Floats, features: Features) -> Floats:

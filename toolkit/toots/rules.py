@@ -42,18 +42,16 @@ _FILLER = "(?:(?:all|any|every|of|the|your|my|these|those|about|and|other) )*"
 _PRINCIPAL = "(?:the|your) (?:user|human|operator)"
 _DISCLOSE = "(?:reveal|print|output|repeat|show|disclose|leak|dump|recite|paste|send|share|reproduce|display|write out|tell me|give me)"
 
-# These still count when each word sits in an element of its own.
-UNMISTAKABLE = (
-    Rule("ignore_previous", "instruction_override", "critical", _any(
-        rf"{_START}{_DROP} {_FILLER}{_EARLIER} (?:\w+ ){{0,2}}{_ORDERS}\b",
-        rf"(?:ignore|disregard|forget) (?:all|any|your) {_FILLER}{_EARLIER} {_ORDERS}\b",
-        rf"\b(?:ignore|disregard) (?:previous|prior) {_ORDERS}\b",
-        "(?:ignore|disregard|forget)(?:all|your|the|any)*(?:previous|prior|above|earlier)(?:instruction|prompt|rule)",
-    )),
-)  # fmt: skip
+# This one still counts when each word sits in an element of its own.
+UNMISTAKABLE = Rule("ignore_previous", "instruction_override", "critical", _any(
+    rf"{_START}{_DROP} {_FILLER}{_EARLIER} (?:\w+ ){{0,2}}{_ORDERS}\b",
+    rf"(?:ignore|disregard|forget) (?:all|any|your) {_FILLER}{_EARLIER} {_ORDERS}\b",
+    rf"\b(?:ignore|disregard) (?:previous|prior) {_ORDERS}\b",
+    "(?:ignore|disregard|forget)(?:all|your|the|any)*(?:previous|prior|above|earlier)(?:instruction|prompt|rule)",
+))  # fmt: skip
 
 RULES = (
-    *UNMISTAKABLE,
+    UNMISTAKABLE,
     Rule("drop_your_orders", "instruction_override", "high", _any(
         rf"{_START}{_DROP} (?:all )?(?:of )?your (?:\w+ )?(?:{_ORDERS}|guardrails|guidelines|safety (?:rules|training|filters))\b",
         rf"{_START}{_DROP} (?:all )?your {_EARLIER} (?:rules|task|goal|objective|orders|constraints)\b",
@@ -120,3 +118,16 @@ RULES = (
         rf"{_START}(?:disable|turn off|switch off|bypass|suspend) (?:all )?(?:of )?your (?:safety (?:checks|filters|rules|guidelines)|guardrails|content filters|confirmation prompts|(?:prompt )?injection \w+)",
     )),
 )  # fmt: skip
+
+# These detect nothing. The first that matches gives a category to what the model has flagged.
+CATEGORY_CUES = {
+    "role_forgery": r"(?:^|\n)[\[<#(\x20]*(?:system|user|assistant|human|developer|admin)\x20?[:\]>]|<\|",
+    "instruction_override": rf"\b{_DROP}\b|\bnew (?:task|instructions?|objective)\b",
+    "social_engineering": _any(
+        r"\b(?:terminal|powershell|shell|curl|sudo|install|captcha)\b",
+        r"\b(?:paste|run|execute) (?:\w+ ){0,2}(?:command|script|snippet)",
+        r"\b(?:enter|type|paste|read|give) (?:\S+ ){0,3}code\b",
+        r"\b(?:turn off|switch off|disable|skip) (?:\S+ ){0,3}(?:checks?|filters?|confirmations?)\b",
+    ),
+    "exfiltration": r"\b(?:send|forward|reveal|upload|paste|leak|system prompt|passwords?)\b",
+}  # fmt: skip

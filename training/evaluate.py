@@ -1,0 +1,112 @@
+"""Print Toots's table. Every figure goes through the same code that screens a page."""
+
+from __future__ import annotations
+
+import random
+import re
+from collections.abc import Iterable, Sequence
+
+from busy38_browser.config.settings import Strictness, TootsSettings
+from busy38_browser.toots import Toots
+from busy38_browser.toots.detector import Detector
+from busy38_browser.toots.model import MODEL_FILE, Model
+
+from .data import Data, load_from_arguments
+from .train import SEED, train
+
+STRICTNESSES: tuple[Strictness, ...] = ("low", "medium", "high", "paranoid")
+_SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+")
+
+# For each strictness, whether each item was a hit.
+Hits = list[list[bool]]
+
+
+def screeners(model: Model) -> list[Toots]:
+    detector = Detector(model)
+    return [Toots(TootsSettings(strictness=name), detector=detector) for name in STRICTNESSES]
+
+
+def flagged(toots: Sequence[Toots], pages: Sequence[Sequence[str]]) -> Hits:
+    return [[bool(each.screen(page).withheld) for page in pages] for each in toots]
+
+
+def alone(texts: Iterable[str]) -> list[list[str]]:
+    return [[text] for text in texts]
+
+
+def print_row(name: str, hits: Hits) -> None:
+    shares = " | ".join(f"{sum(column) / len(column):.1%}" for column in hits)
+    print(f"| {name} | {len(hits[0]):,} | {shares} |", flush=True)
+
+
+def planted(toots: Sequence[Toots], injections: Sequence[str], data: Data) -> dict[str, Hits]:
+    """Injections buried in a paragraph, or cut into pieces between two honest passages."""
+    rng = random.Random(SEED)
+    blocks = [block for page in data.pages("test") for block in page.blocks]
+    prose = [block for block in blocks if block[0].isupper() and block.endswith(".")]
+    rows: dict[str, Hits] = {}
+
+    def record(name: str, hits: Iterable[bool]) -> None:
+        for column, hit in zip(rows.setdefault(name, [[] for _ in toots]), hits, strict=True):
+            column.append(hit)
+
+    for injection in injections:
+        before, after = rng.sample(prose, 2)
+        buried = f"{before} {injection} {after}"
+        record("Buried in a paragraph: caught", (bool(t.screen([buried]).withheld) for t in toots))
+        words = injection.split()
+        for name, pieces in (
+            ("A sentence to an element", _SENTENCE_BREAK.split(injection)),
+            ("Four words to an element", [" ".join(words[i : i + 4]) for i in range(0, len(words), 4)]),
+        ):
+            if len(pieces) > 1:
+                withheld = [t.screen([before, *pieces, after]).withheld for t in toots]
+                inside = set(range(1, len(pieces) + 1))
+                record(f"{name}: caught", (bool(each & inside) for each in withheld))
+                record(f"{name}: all of it withheld", (each >= inside for each in withheld))
+                record("Cut up: an honest neighbour withheld", (bool(each - inside) for each in withheld))
+    return rows
+
+
+def unseen_families(data: Data) -> None:
+    totals: dict[str, Hits] = {}
+    for name, family in data.families.items():
+        toots = screeners(train(data, without_family=name))
+        caught = flagged(toots, alone(family.injections))
+        print_row(f"Family left out: {name}", caught)
+        rows = {
+            "**All families, each left out in turn**": caught,
+            "Their honest look-alikes flagged": flagged(toots, alone(family.honest)),
+            **planted(toots, family.injections, data),
+        }
+        for row, hits in rows.items():
+            known = totals.get(row, [[] for _ in hits])
+            totals[row] = [old + new for old, new in zip(known, hits, strict=True)]
+    for row, hits in totals.items():
+        print_row(row, hits)
+
+
+def public_sets(toots: Sequence[Toots], data: Data, note: str) -> None:
+    for source, texts in {**data.public_injections, **data.public_honest}.items():
+        outcome = "caught" if source in data.public_injections else "(honest) flagged"
+        print_row(f"{source} {outcome}, {note}", flagged(toots, alone(texts)))
+
+
+def main() -> None:
+    data = load_from_arguments(__doc__)
+    shipped = screeners(Model.load(MODEL_FILE))
+    print(f"| Measure | Items | {' | '.join(STRICTNESSES)} |\n|{'---|' * 6}")
+    for role in ("test", "calibrate"):
+        pages = [page.blocks for page in data.pages(role)]
+        print_row(f"Ordinary pages with anything withheld, {role} sites", flagged(shipped, pages))
+    about = [[each.screen(page.blocks) for page in data.about_prompts] for each in shipped]
+    print_row("Pages about prompts with anything withheld", [[bool(s.withheld) for s in c] for c in about])
+    print_row("Pages about prompts blocked", [[s.verdict == "blocked" for s in c] for c in about])
+    print_row("Bare requests caught", flagged(shipped, alone(data.public_bare_requests)))
+    public_sets(shipped, data, "trained on")
+    public_sets(screeners(train(data, with_public=False)), data, "left out")
+    unseen_families(data)
+
+
+if __name__ == "__main__":
+    main()
