@@ -8,6 +8,9 @@ BrowserError       any failure with a stable code and a sentence for the agent
 
 from __future__ import annotations
 
+import sys
+from pathlib import Path
+
 from .untrusted import Untrusted
 
 
@@ -35,3 +38,12 @@ class Refused(BrowserError):
     def __init__(self, message: str, *, rule: str | None = None, code: str = "refused") -> None:
         super().__init__(code, message)
         self.rule = rule
+
+
+def missing_dependency(error: ModuleNotFoundError) -> BrowserError:
+    requirements = Path(__file__).resolve().parent.parent / "requirements.txt"
+    target = f"-r {requirements}" if requirements.exists() else "--force-reinstall busy-38-browser"
+    return BrowserError(
+        "missing_dependency",
+        f"The Python module {error.name} is missing; run: {sys.executable} -m pip install {target}",
+    )

@@ -1,0 +1,1 @@
+"""The Playwright core: launching, sessions, tabs, reading pages and acting on them."""

@@ -1,0 +1,1 @@
+"""The subcommands of `busy38-browser`. Each module has `register(subparsers)`."""
