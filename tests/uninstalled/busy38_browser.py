@@ -1,0 +1,9 @@
+"""Replaces itself with the checkout's toolkit/, the folder that pip installs under this name."""
+
+import sys
+from importlib.util import module_from_spec, spec_from_file_location
+from pathlib import Path
+
+_spec = spec_from_file_location(__name__, Path(__file__).parents[2] / "toolkit" / "__init__.py")
+sys.modules[__name__] = module_from_spec(_spec)
+_spec.loader.exec_module(sys.modules[__name__])
