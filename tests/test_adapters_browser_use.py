@@ -6,7 +6,6 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
-
 from busy38_browser import BrowserGuard, BrowserPolicy, guard_browser_use_controller
 
 os.environ.update(

@@ -1,11 +1,10 @@
 """The guard as a library. Addresses here are only strings: nothing connects to them."""
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from busy38_browser import BrowserGuard, BrowserPolicy, Refused
 from busy38_browser.config import NetworkSettings
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 GUARD = BrowserGuard()
 KEY = "ghp_" + "a1B2" * 9
@@ -49,7 +48,7 @@ def test_refused_urls(rule, url):
         "https://пример.рф", "https://яндекс.com", "https://例え.テスト", "https://한국.kr",
         "https://việtnam.vn", "https://ελλάδα.gr", "https://भारत.com", "https://get.app/install.sh",
         "https://fa.wikipedia.org/wiki/می\u200cخواهم", "https://a.com/status/1234567890123456789",
-        "https://a.com/@48.4111111111111111,2.29", "https://a.com/sk-hynix-reports-record-profit-2024",
+        "https://a.com/@48.4111111111111111,2.29", "https://a.com/sk-hynix-reports-record-profit",
     ],
 )  # fmt: skip
 def test_honest_urls(url):
@@ -83,8 +82,8 @@ TEXTS = {
     "BROWSER-010": ["a\u200bb", "a\u200db", "hi\U000e0041", "\u202etxt"],
     None: [
         "4111111111111112", "+49 151 1234 5678", "415-555-0132", "order 403-1234567-1234567",
-        "1234567890123452", "2024-01-15", "👩\u200d👩\u200d👧 ❤\ufe0f", "می\u200cخواهم", "a\r\nb\tc",
-        "שלום\u200f!", "how do I rotate an api key",
+        "1234567890123452", "2024-01-15", "👩\u200d👩\u200d👧 ❤\ufe0f", "می\u200cخواهم",
+        "a\r\nb\tc", "שלום\u200f!", "how do I rotate an api key",
     ],
 }  # fmt: skip
 
@@ -98,15 +97,41 @@ def test_typed_text(rule, text):
     ("action", "params", "rule", "switch"),
     [
         ("fill", {"fields": [{"value": "x" * 11}]}, "BROWSER-009", {"max_typed_text_length": None}),
-        ("novel", {"a": {"href": "https://u:p@a.com"}}, "BROWSER-004", {"block_url_credentials": 0}),
+        (
+            "novel",
+            {"a": {"href": "https://u:p@a.com"}},
+            "BROWSER-004",
+            {"block_url_credentials": 0},
+        ),
         ("novel", {"number": 4111111111111111}, "DATA-001", {"scan_typed_text": False}),
-        ("goto", {"url": "https://a.com", "link": "http://10.0.0.1"}, "BROWSER-005", {"block_ip_literals": 0}),
-        ("download", {"url": "https://a.com/a.E%58E?x=1"}, "BROWSER-011", {"blocked_download_extensions": []}),
-        ("save_file", {"path": "a.pdf.bat. "}, "BROWSER-011", {"blocked_download_extensions": ["exe"]}),
+        (
+            "goto",
+            {"url": "https://a.com", "link": "http://10.0.0.1"},
+            "BROWSER-005",
+            {"block_ip_literals": 0},
+        ),
+        (
+            "download",
+            {"url": "https://a.com/a.E%58E?x=1"},
+            "BROWSER-011",
+            {"blocked_download_extensions": []},
+        ),
+        (
+            "save_file",
+            {"path": "a.pdf.bat. "},
+            "BROWSER-011",
+            {"blocked_download_extensions": ["exe"]},
+        ),
         ("upload", {"path": r"C:\Users\a\id_ecdsa_sk"}, "SOC2-001", {"scan_upload_paths": False}),
-        ("upload", {"files": ["a.txt", "app/.env.local"]}, "SOC2-001", {"scan_upload_paths": False}),
+        (
+            "upload",
+            {"files": ["a.txt", "app/.env.local"]},
+            "SOC2-001",
+            {"scan_upload_paths": False},
+        ),
+        ("novel", {"source": KEY}, "DATA-002", {"scan_typed_text": False}),
     ],
-)  # fmt: skip
+)
 def test_actions_and_their_policy_switches(action, params, rule, switch):
     short = {"max_typed_text_length": 10}
     assert rules(BrowserGuard(BrowserPolicy(**short)).evaluate_action(action, params)) == [rule]

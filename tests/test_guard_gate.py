@@ -6,7 +6,6 @@ import json
 from urllib.parse import quote, quote_plus
 
 import pytest
-
 from busy38_browser.config import parse_settings
 from busy38_browser.errors import BrowserError, Refused
 from busy38_browser.guard import Confidentiality, Gate, Redactor

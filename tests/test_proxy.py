@@ -6,12 +6,11 @@ import contextlib
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
-
 from busy38_browser.config import parse_settings
 from busy38_browser.guard import Confidentiality, EgressProxy, Gate
 from busy38_browser.guard.socks import Handshake, SocksError, connect_request
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 OPEN = "network: {allow_private_hosts: [site.test]}\n"
 GREETING = b"\x05\x01\x00"

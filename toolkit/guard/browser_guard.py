@@ -87,7 +87,9 @@ class BrowserGuard:
         if role in ("path", "file_name") and kind == "download":
             return download_violations(value, b"", blocked)
         if role == "path" or (role == "file_name" and kind == "upload"):
-            is_refused = policy.scan_upload_paths and is_sensitive_upload(value)
-            return [SENSITIVE_UPLOAD] if is_refused else []
+            if policy.scan_upload_paths and is_sensitive_upload(value):
+                return [SENSITIVE_UPLOAD]
+            if kind == "upload":
+                return []
         # A page that is being read may show a card; under any other action the value is going out.
         return data_violations(value) if policy.scan_typed_text and kind != "html" else []

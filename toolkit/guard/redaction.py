@@ -49,13 +49,15 @@ class Redactor:
         if len(self._remembered) >= _REMEMBERED_VALUES:
             del self._remembered[next(iter(self._remembered))]
         self._remembered[value] = "|".join([_spelled(value, gap=""), *_base64_forms(value)])
-        self._remembered_search = _compile(self._remembered.values())
+        self._remembered_search = None  # compiled on use, as a page may hand us many at once
 
     def holds_secret(self, text: str) -> bool:
         """Whether `text` holds a configured secret. The agent may retype its own passwords."""
         return bool(self._secret_search and self._secret_search.search(_encode(text)))
 
     def redact(self, text: str) -> str:
+        if self._remembered and not self._remembered_search:
+            self._remembered_search = _compile(self._remembered.values())
         for search in (self._secret_search, self._remembered_search):
             if search and search.search(encoded := _encode(text)):
                 text = search.sub(MASK.encode(), encoded).decode(errors="replace")
