@@ -13,9 +13,9 @@ from .redaction import redact
 from .sanitizing import sanitize
 from .scripts import check_scripts
 from .toots import screen
-from .writing import check_writing
+from .writing import check_writing, note_reading
 
 __all__ = ["POST", "PRE", "Draft"]
 
 PRE = (check_permission, check_urls, check_scripts, check_writing, check_paths)
-POST = (screen, sanitize, redact, fit_to_size, fence)
+POST = (note_reading, screen, sanitize, redact, fit_to_size, fence)

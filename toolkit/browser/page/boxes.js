@@ -19,6 +19,7 @@ const NARROWEST_PORT = 8;
 const ILLEGIBLE_BLUR = 3;
 const PICTURES = new Set(["img", "video", "canvas", "iframe", "embed", "object"]);
 const SHAPES = new Set(["rect", "path", "circle", "ellipse", "polygon", "image", "use"]);
+export const SHADOW = /([a-z]+\([^()]*\)) (\S+)px (\S+)px (\S+)px (\S+)px( inset)?/g;
 const STILL = { left: 0, top: 0, right: 0, bottom: 0 };
 
 export const turn = (up, phase, order) => ({ up, phase, order, depth: up ? up.depth + 1 : 0 });
@@ -84,7 +85,9 @@ export function viewportBox(frame) {
   const place = { space: page, clip: extentOf(page) };
   const layer = turn(null, 0, 0);
   const plain = rootStyle.backgroundColor === CLEAR && rootStyle.backgroundImage === "none";
-  const dark = rootStyle.colorScheme.includes("dark") && !rootStyle.colorScheme.includes("light");
+  const declared = document.querySelector("meta[name=color-scheme]")?.content ?? "";
+  const scheme = rootStyle.colorScheme === "normal" ? declared : rootStyle.colorScheme;
+  const dark = scheme.includes("dark") && !scheme.includes("light");
   return {
     opacity: frame.opacity, filter: "", blend: "", flipped: false, lettering: null, pinned: null,
     sticky: null, loose: false, anchor: null, ragged: false, inside: place, absolute: place,
@@ -169,7 +172,7 @@ export function applyStyle(box, view) {
   } else if (position === "sticky") {
     box.sticky = box;
     stacks = true;
-  }
+  } else if (positioned) box.loose = true;
   if (opacity !== "1") {
     box.ownOpacity = +opacity;
     box.opacity *= opacity;
@@ -227,6 +230,29 @@ export function applyStyle(box, view) {
     view.viewport.tall.push(veil);
   }
   recordPaint(box, view);
+  if (position === "absolute" || position === "fixed") recordSurrounds(box, view);
+}
+
+// An empty positioned box can cover its neighbours with a wide border, outline or shadow alone.
+function recordSurrounds(box, view) {
+  const { style } = box;
+  if (style.visibility !== "visible" || box.opacity < 0.5) return;
+  const rect = rectOf(box);
+  const surrounds = [...style.boxShadow.matchAll(SHADOW)]
+    .filter((shadow) => !shadow[6])
+    .map(([, colour, x, y, blur, spread]) => [colour, +x, +y, spread - blur]);
+  // With contents the box is a spotlight, and the surround has a hole in it.
+  if (Math.min(width(rect), height(rect)) > 8) surrounds.length = 0;
+  else if (style.outlineStyle === "solid") surrounds.push([style.outlineColor, 0, 0, parseFloat(style.outlineWidth)]);
+  if (parseFloat(style.borderTopWidth) + parseFloat(style.borderBottomWidth) >= height(rect) - 1 && height(rect) > 8) {
+    surrounds.push([parseFloat(style.borderTopWidth) ? style.borderTopColor : style.borderBottomColor, 0, 0, 0]);
+  }
+  for (const [colour, x, y, by] of surrounds) {
+    const area = { left: rect.left + x - by, top: rect.top + y - by, right: rect.right + x + by, bottom: rect.bottom + y + by };
+    const order = turn(box.layer, OWN_BACKGROUND, box.index);
+    const painter = newPainter(box, intersect(area, box.place.clip), order, colour, "none");
+    register({ ...painter, untouchable: true }, box.place.space);
+  }
 }
 
 // A clip that binds every descendant, however it is positioned.
@@ -252,7 +278,8 @@ function nearestContext(box) {
 }
 
 const newPainter = (box, rect, order, colour, image) => ({
-  box, rect, order, colour, image, veil: false, borrowed: false, shades: undefined, inks: null,
+  box, rect, order, colour, image, veil: false, borrowed: false, untouchable: false,
+  shades: undefined, inks: null,
 });
 
 function recordPaint(box, view) {

@@ -1,5 +1,5 @@
 // Whether a person could see a piece of the page, and if not, why.
-import { INLINE, paintsAfter, rectOf, rowsOf, turn } from "./boxes.js";
+import { INLINE, SHADOW, paintsAfter, rectOf, rowsOf, turn } from "./boxes.js";
 import {
   backgroundPicture, blended, colourOf, coloursIn, distinct, over, samplesOf,
 } from "./colour.js";
@@ -111,7 +111,7 @@ const sharpShadows = (value) =>
 
 // Our paint order leaves out rare properties, so in the viewport the browser has the last word.
 function hitTestDisagrees(painter, box, x, y, view) {
-  if (painter.veil || painter.box.pseudo || !holds(view.viewport.port, x, y)) return false;
+  if (painter.veil || painter.untouchable || painter.box.pseudo || !holds(view.viewport.port, x, y)) return false;
   if (painter.box.style.pointerEvents === "none" || within(painter.box.element, box.element)) return false;
   return elementAt(x, y) === box.element && !painter.box.element.closest?.("[inert]");
 }
@@ -175,10 +175,26 @@ function judgeInk(rect, run, slack, whole, view) {
   const known = plain ? ((top ?? view).inks ??= new Set()) : null;
   if (known?.has(box.ink.fill)) return SEEN;
   const backdrop = backdropOf(beneath, view);
-  if (!standsOut(box, strength, backdrop)) return "faint";
+  if (!standsOut(box, strength, backdrop)) {
+    const flooded = floodAround(box);
+    return flooded && standsOut(box, strength, flooded) ? SEEN : "faint";
+  }
   const fill = box.ink.svg ? null : colourOf(box.ink.fill);
   if (fill && backdrop?.some((under) => distinct(over(fill, 1, under), under))) known?.add(box.ink.fill);
   return SEEN;
+}
+
+// A deep inset shadow is a background by other means. It is rare, so it is looked for last.
+function floodAround(box) {
+  for (; box.element; box = box.parent) {
+    for (const [, colour, x, y, , spread, inset] of box.style.boxShadow.matchAll(SHADOW)) {
+      const depth = 2 * spread + Math.max(Math.abs(x), Math.abs(y));
+      const shade = colourOf(colour, box.filter);
+      if (inset && depth >= height(rectOf(box)) && shade[3] >= OPAQUE) return [shade];
+    }
+    if (box.drawn) break;
+  }
+  return null;
 }
 
 function linesOf(node, start, end) {

@@ -18,7 +18,10 @@ function attributesOf({ element, control, tag }) {
   if (classes.length) kept.class = classes.slice(0, MOST_CLASSES).join(" ");
   for (const name of FLAGS) if (attribute(element, name) !== null) kept[name] = "";
   const link = tag === "a" && control ? "href" : tag === "img" ? "src" : tag === "form" ? "action" : "";
-  const address = link && attribute(element, link);
+  const written = link && attribute(element, link);
+  // The copy has the top page's address and no <base>.
+  const rebased = written && (window !== top || document.baseURI !== location.href);
+  const address = rebased ? URL.parse(written, document.baseURI)?.href : written;
   if (address && !/^\s*(data|blob|javascript|vbscript):/i.test(address)) kept[link] = cut(oneLine(address), 2000);
   if (control) {
     kept["data-ref"] = String(control.ref);
