@@ -6,7 +6,10 @@ so every public name is loaded on first use.
 
 from __future__ import annotations
 
+import sys
+import zlib
 from importlib import import_module
+from importlib.util import module_from_spec, spec_from_file_location
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -48,4 +51,21 @@ _HOMES = {
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name], __name__), name)
+    return getattr(import_module(_HOMES[name], _package()), name)
+
+
+def _package() -> str:
+    """A module name that is ours alone.
+
+    A host may load us as `toolkit` and then give that name to the next plugin, or never register
+    it at all. What we import on first use would then be missing, or another plugin's code.
+    """
+    if __name__.startswith("busy38_browser"):
+        return __name__
+    name = f"busy38_browser_{zlib.crc32(ascii(__file__).encode()):08x}"
+    if name not in sys.modules:
+        spec = spec_from_file_location(name, __file__)
+        assert spec and spec.loader  # True of any path that ends in .py.
+        sys.modules[name] = module_from_spec(spec)
+        spec.loader.exec_module(sys.modules[name])
+    return name

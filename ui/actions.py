@@ -5,7 +5,6 @@ another process than the agent's, so it sees the files but not the live browser.
 """
 
 import inspect
-import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -37,11 +36,12 @@ def handle_validate(payload: object, method: str, context: object) -> Reply:
 
 def _debug() -> Reply:
     settings = _ours("config").ConfigFile().current()
+    health = _ours("hosts.health")
     checks = {
-        "policy": _reply(True, f"{settings.source}, level {settings.security_level}"),
-        "browser": _answer(lambda: _check_browser(settings)),
-        "model": _answer(lambda: _check_model(settings)),
-        "audit": _answer(lambda: _check_audit(settings)),
+        "policy": _reply(True, health.policy(settings)),
+        "browser": _answer(lambda: _reply(True, health.browser(settings))),
+        "model": _answer(lambda: _reply(True, health.model(settings))),
+        "audit": _answer(lambda: _with_last_calls(health.audit(settings), settings.audit)),
     }
     lines = [
         f"{name}: {'' if check['success'] else 'FAILED. '}{check['message']}"
@@ -50,28 +50,12 @@ def _debug() -> Reply:
     return _reply(all(check["success"] for check in checks.values()), "\n".join(lines), **checks)
 
 
-def _check_browser(settings: Any) -> Reply:
-    if settings.browser.endpoint:
-        return _reply(True, "a remote one, at browser.endpoint; not contacted from here")
-    return _reply(True, _ours("browser.executable").find_executable(settings.browser))
-
-
-def _check_model(settings: Any) -> Reply:
-    if not settings.toots.enabled:
-        return _reply(True, "Toots is switched off, so pages are not screened")
-    _ours("toots").Toots(settings.toots).warm()
-    return _reply(True, f"loaded, strictness {settings.toots.strictness}")
-
-
-def _check_audit(settings: Any) -> Reply:
-    if not settings.audit.enabled:
-        return _reply(True, "switched off, so calls are not recorded")
-    folder = settings.audit.log_directory
-    nearest = next(path for path in (folder, *folder.parents) if os.path.exists(path))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
-        return _reply(False, f"{folder} is not a folder that can be written, so calls will fail")
-    calls = [_call_line(call) for call in _ours("audit.reading").tail(folder, _RECENT_CALLS)]
-    heading = f"{folder}, {'last calls:' if calls else 'no calls yet'}"
+def _with_last_calls(state: str, audit: Any) -> Reply:
+    if not audit.enabled:
+        return _reply(True, state)
+    recent = _ours("audit.reading").tail(audit.log_directory, _RECENT_CALLS)
+    calls = [_call_line(call) for call in recent]
+    heading = f"{state}, {'last calls:' if calls else 'no calls yet'}"
     return _reply(True, "\n  ".join([heading, *calls]), calls=calls)
 
 

@@ -30,6 +30,25 @@ class Param:
     choices: tuple[str, ...] = ()
     bounds: tuple[float, float] | None = None
 
+    @property
+    def json_type(self) -> str:
+        """A kind that takes several types can always be written as a string."""
+        if self.kind in ("boolean", "integer", "number"):
+            return self.kind
+        return "integer" if self.kind == "ref" else "string"
+
+    @property
+    def explanation(self) -> str:
+        """The description, and what the rest of the declaration adds to it."""
+        facts = [self.description if self.description.endswith(".") else f"{self.description}."]
+        if self.choices:
+            facts.append(f"One of {', '.join(self.choices)}.")
+        if self.bounds:
+            facts.append(f"From {self.bounds[0]} to {self.bounds[1]}.")
+        if self.default is not None:
+            facts.append(f"Default: {str(self.default).lower()}.")
+        return " ".join(facts)
+
 
 SESSION = Param("name", "Isolated session to use.", default="default")
 TIMEOUT = Param("duration", "Milliseconds, or with a unit: 30s.")
@@ -57,6 +76,10 @@ class Action:
     # `status`, `help` and `close` have to answer while the session's page is stuck.
     waits_for_turn: bool = True
 
+    @property
+    def all_params(self) -> dict[str, Param]:
+        return {**self.params, **{n: p for n, p in COMMON.items() if n not in self.params}}
+
 
 @dataclass
 class Call:
@@ -64,6 +87,8 @@ class Call:
 
     action: str
     params: dict[str, Any] = field(default_factory=dict)
+    # Whether the agent writes cheatcodes or calls tools, so that `help` teaches the right one.
+    as_cheatcode: bool = False
 
     @property
     def session(self) -> str:

@@ -10,17 +10,18 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from ..errors import BrowserError
-from .declaration import ACTIONS, COMMON, Action, Kind, Param
+from .declaration import ACTIONS, Action, Kind, Param
 
 MAX_VALUE_CHARS = 200_000
 MAX_FIELDS = 100
 _LONGEST_TIMEOUT = 600
 _REF = re.compile(r"\s*@?e?([0-9]{1,9})\s*")
-_DURATION = re.compile(r"\s*([0-9]+(?:\.[0-9]+)?)\s*(ms|s|sec|seconds?|m|min|minutes?)?\s*", re.I)
+_DURATION = re.compile(r"([0-9]+(?:\.[0-9]+)?|\.[0-9]+) *(ms|s|secs?|seconds?|m|mins?|minutes?)?")
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
 _LOOPBACK = re.compile(r"(localhost|127\.[0-9.]+|\[::1\])(?:[:/?#]|$)", re.I)
-_NEXT_FIELD = re.compile(r"\s*[;\n]\s*(?=@?e?[0-9]+\s*=)")
+_NEXT_FIELD = re.compile(r"[;\n](?=[ \t]*@?e?[0-9]{1,9} *=)")
+_UNSEPARATED_FIELD = re.compile(r"[\s,]@?e?[0-9]{1,9}=")
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True}
 _BOOLEANS |= {"false": False, "no": False, "off": False, "0": False}
 # What other browser tools call these, which is no likeness of spelling.
@@ -29,6 +30,7 @@ _OTHER_NAMES = {
     "input": "type", "js": "evaluate", "eval": "evaluate", "quit": "close", "href": "url",
     "selector": "ref", "element": "ref", "id": "ref", "value": "text", "script": "fn",
     "code": "fn", "expression": "fn", "query": "text", "text": "value", "file": "path",
+    "act": "click", "start": "navigate", "stop": "close", "targeturl": "url", "option": "value",
 }  # fmt: skip
 
 
@@ -43,7 +45,7 @@ def find_action(name: object) -> Action:
 
 
 def validate(action: Action, given: Mapping[str, Any]) -> dict[str, Any]:
-    declared = {**COMMON, **action.params}
+    declared = action.all_params
     given = _with_fields_gathered(action, {k: v for k, v in given.items() if v is not None})
     for name in given:
         if name not in declared:
@@ -85,8 +87,8 @@ def _with_fields_gathered(action: Action, given: dict[str, Any]) -> dict[str, An
 
 
 def _convert(param: Param, value: Any) -> Any:
-    if isinstance(value, str) and len(value) > MAX_VALUE_CHARS:
-        raise ValueError(f"is over the limit of {MAX_VALUE_CHARS:,} characters")
+    if isinstance(value, str):
+        _within_limit(value)
     converted = _CONVERTERS[param.kind](value)
     if param.choices:
         converted = converted.strip().lower()
@@ -97,26 +99,37 @@ def _convert(param: Param, value: Any) -> Any:
     return converted
 
 
+def _within_limit(text: str) -> str:
+    if len(text) > MAX_VALUE_CHARS:
+        raise ValueError(f"is over the limit of {MAX_VALUE_CHARS:,} characters")
+    return text
+
+
+def _spelling(value: Any) -> str:
+    """A number or a word as written. Anything else is empty, which every caller refuses."""
+    return str(value).strip().lower() if isinstance(value, str | int | float) else ""
+
+
 def _string(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if not isinstance(value, str | int | float):
         raise ValueError("must be text")
     try:
-        return str(value).encode().decode()
+        return _within_limit(str(value)).encode().decode()
     except UnicodeEncodeError:
         raise ValueError("holds half of a surrogate pair") from None
 
 
 def boolean(value: Any) -> bool:
-    if (found := _BOOLEANS.get(str(value).strip().lower())) is None:
+    if (found := _BOOLEANS.get(_spelling(value))) is None:
         raise ValueError("must be true or false")
     return found
 
 
 def _number(value: Any) -> float:
     try:
-        if math.isfinite(number := float(_string(value))):
+        if math.isfinite(number := float(_spelling(value))):
             return number
     except ValueError:
         pass
@@ -129,22 +142,27 @@ def _integer(value: Any) -> int:
     return int(number)
 
 
+class _Milliseconds(float):
+    """Parameters are validated again after a hook, when 50ms must not look like a bare 50."""
+
+
 def _duration(value: Any) -> float:
-    """In milliseconds, so that validating the result again leaves it as it is."""
-    if not (found := _DURATION.fullmatch(_string(value))):
+    if isinstance(value, _Milliseconds):
+        return value
+    if not (found := _DURATION.fullmatch(_spelling(value))):
         raise ValueError("must be milliseconds or have a unit, such as 30s")
-    amount, unit = float(found[1]), (found[2] or "").lower()
-    if not unit and amount < 100:
+    amount, unit = float(found[1]), found[2] or ""
+    if not unit and 0 < amount < 100:
         raise ValueError(f"is in milliseconds; for seconds write {amount:g}s")
     milliseconds = amount * (1 if unit in ("", "ms") else 1000 if unit[0] == "s" else 60_000)
     if not 0 < milliseconds <= _LONGEST_TIMEOUT * 1000:
         raise ValueError(f"must be more than 0 and at most {_LONGEST_TIMEOUT}s")
-    return milliseconds
+    return _Milliseconds(milliseconds)
 
 
 def _ref(value: Any) -> int:
     whole = isinstance(value, float) and value.is_integer()
-    if not (found := _REF.fullmatch(_string(int(value) if whole else value))):
+    if not (found := _REF.fullmatch(_spelling(int(value) if whole else value))):
         raise ValueError("must be a number from a snapshot, such as 12")
     return int(found[1])
 
@@ -175,20 +193,36 @@ def _json(value: Any) -> Any:
     except (ValueError, RecursionError):
         return value
     try:
-        return json.loads(json.dumps(_thawed(value), allow_nan=False))
+        encoded = json.dumps(_thawed(value), allow_nan=False, ensure_ascii=False)
     except (TypeError, ValueError, RecursionError):
         raise ValueError("must be made of JSON values") from None
+    return value if isinstance(value, str) else json.loads(_within_limit(encoded))
 
 
 def _strings(value: Any) -> str | list[str]:
     return [_string(each) for each in value] if isinstance(value, list | tuple) else _string(value)
 
 
+def _written_fields(text: str) -> list[tuple[str, str]]:
+    parts = [part.strip().partition("=") for part in _NEXT_FIELD.split(text.strip())]
+    if not all(equals for _, equals, _ in parts):
+        return []
+    pairs = [(ref, value.strip()) for ref, _, value in parts]
+    # A guess either way would put the wrong text in a field.
+    ends_in_separator = len(pairs) > 1 and any(value.endswith(";") for _, value in pairs)
+    if ends_in_separator or any(_UNSEPARATED_FIELD.search(value) for _, value in pairs):
+        raise ValueError(
+            "is ambiguous: put a semicolon between fields and none after the last, "
+            'or give each as a parameter of its own, as in e3="Ada" e4="Lovelace"'
+        )
+    return pairs
+
+
 def _fields(value: Any) -> dict[int, str]:
     value = _json(value)
+    pairs: list[tuple[Any, Any]]
     if isinstance(value, str):
-        parts = [part.partition("=") for part in _NEXT_FIELD.split(value.strip())]
-        pairs = [(ref, text) for ref, equals, text in parts if equals]
+        pairs = _written_fields(value)
     elif isinstance(value, dict):
         pairs = list(value.items())
     elif isinstance(value, list) and all(isinstance(each, dict) for each in value):

@@ -10,6 +10,7 @@ from typing import Any
 from .library import Browser, Result
 
 NAMESPACE = "browser"
+_ASYNC_HANDLER = re.compile(rb"""(?im)^[^#\n]*async_handler["']? *:\s*["']?(?:true|yes|on)\b""")
 
 
 class Handler:
@@ -32,28 +33,32 @@ class AsyncHandler:
 
 
 class Toolkit:
-    def __init__(self) -> None:
-        from core.cheatcodes.registry import register_namespace
+    """`browser` is there for the host's own code, to add hooks to."""
 
+    def __init__(self) -> None:
         self.browser = Browser()
         self.handler = (AsyncHandler if _host_awaits() else Handler)(self.browser)
         try:
+            from core.cheatcodes.registry import register_namespace
+
             register_namespace(NAMESPACE, self.handler)
-        except ValueError:
-            # The host loaded us twice, and the first handler goes on serving.
-            logging.getLogger("busy38_browser").warning("%s is already registered", NAMESPACE)
+        except (ImportError, ValueError) as error:
+            # We are outside Busy38, or were loaded twice and the first handler goes on serving.
+            log = logging.getLogger("busy38_browser")
+            log.warning("The %s namespace was not registered: %s", NAMESPACE, error)
 
 
 def _host_awaits() -> bool:
-    """A policy that cannot be read is reported by the first call, not by stopping the host."""
-    try:
-        from ..config import ConfigFile
+    """Read without the YAML parser, which is slow to load and may be missing.
 
-        config = ConfigFile()
-        # Checking a whole policy takes longer than the host should spend on loading us.
-        is_set = re.search(
-            rb"(?m)^[^#\n]*async_handler(?!: *false)", config.path.read_bytes().replace(b"\0", b"")
-        )
-        return bool(is_set) and config.current().busy38.async_handler
-    except Exception:
+    A host that awaits must get a coroutine even when the rest of the policy is invalid,
+    or it would never see the reply that says so.
+    """
+    try:
+        from ..config.paths import locate_config
+
+        path = locate_config()
+        content = path.read_bytes() if path.is_file() else b""
+    except (ImportError, OSError):
         return False
+    return bool(_ASYNC_HANDLER.search(content.replace(b"\0", b"")))  # UTF-16 has the NULs

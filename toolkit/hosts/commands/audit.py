@@ -20,6 +20,7 @@ from ...audit.records import timestamp
 from ...config import ConfigFile
 from ...config.hosts import normalise_host_entry
 from ...errors import BrowserError
+from .terminal import say
 
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
@@ -61,7 +62,7 @@ def _show(args: argparse.Namespace) -> int:
     with suppress(KeyboardInterrupt, BrokenPipeError):
         for call in (follow if args.follow else tail)(directory, args.tail, _filter(args)):
             shown = True
-            _write(json.dumps(call.fields) if args.json else call.line())
+            say(json.dumps(call.fields) if args.json else call.line())
         if not shown:
             print(f"No calls to show in {directory}.", file=sys.stderr)
     return 0
@@ -96,11 +97,6 @@ def _report(args: argparse.Namespace) -> int:
         raise BrowserError("write_failed", f"Cannot write {path}: {error.strerror}.") from error
     print(path)
     return 0
-
-
-def _write(line: str) -> None:
-    encoding = sys.stdout.encoding or "utf-8"
-    print(line.encode(encoding, "backslashreplace").decode(encoding), flush=True)
 
 
 def _log(args: argparse.Namespace) -> tuple[Path, int | None]:
