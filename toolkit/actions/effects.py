@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
-from ..browser import changes, views
+from ..browser import changes, marks, views
 from ..browser.downloads import Saved
 from ..browser.frame import Frame
 from ..browser.pdf_text import read_pdf
 from ..browser.screening import Screened, ScreenedPage, screen_document
 from ..browser.settling import Watch, finish_drawing, loaded
 from ..errors import BrowserError, Refused
+from ..untrusted import Untrusted
 from .outcome import Outcome
 from .turn import Turn
 
-_STILL_BUSY = "The page is still waiting on a request; use wait if you expect more."
+_STILL_BUSY = {
+    "requests": "The page is still waiting on a request; use wait if you expect more.",
+    "timers": "The page is still changing; use wait if you expect more.",
+}
+_SHOWN_VALUE_CHARS = 300
 
 
 async def begin(turn: Turn, frame: Frame | None = None) -> Watch:
     tab = turn.tab
     tab.document = None
-    watch = Watch(turn.session, tab)
+    watch = turn.watch()
     await watch.begin(frame or tab.main)
     return watch
 
@@ -28,8 +33,11 @@ async def settle_and_report(turn: Turn, watch: Watch, done: str, *, frames: int 
     return await report(turn, watch, done)
 
 
-async def report(turn: Turn, watch: Watch, done: str) -> Outcome:
-    """`done` says what we did. A new page is shown whole; otherwise only what changed."""
+async def report(turn: Turn, watch: Watch, done: str, page: ScreenedPage | None = None) -> Outcome:
+    """`done` says what we did. A new page is shown whole; otherwise only what changed.
+
+    `page` is a reading that the caller has only just taken.
+    """
     session = turn.open_session
     outcome = Outcome(notes=[done] if done else [])
     if session is None or session.current is None:
@@ -38,28 +46,34 @@ async def report(turn: Turn, watch: Watch, done: str) -> Outcome:
     tab = session.current
     if watch.tab not in session.tabs:
         outcome.notes.append(f"The page closed its tab; tab {tab.number} is now current.")
-    if watch.still_busy:
-        outcome.notes.append(_STILL_BUSY)
+    if watch.busy:
+        outcome.notes.append(_STILL_BUSY[watch.busy])
     if await _add_downloads(turn, outcome):
         return outcome
-    is_new = tab is not watch.tab or tab.main is not watch.document
+    is_new = tab is not watch.tab or watch.left_page
     refusal = next((each for each in session.events.verdicts if not each.allowed), None)
     if refusal and not is_new:
         cause = refusal.violations[0]
         raise Refused(f"The page tried to go elsewhere. {cause.sentence}", rule=cause.rule_id)
-    page = await turn.read()
-    if is_new and page.hints.looks_unfinished and await finish_drawing(tab):
+    page = page or await turn.read()
+    if is_new and page.hints.looks_unfinished and await finish_drawing(tab, turn.deadline):
         page = await _after_any_redirect(turn)
     before = tab.seen
     if is_new or before is None or session.current is not tab:
         return whole_page(turn, page, outcome)
-    found = changes.compare(before, page, tab.seen_uncovered)
+    return _what_changed(turn, before, page, outcome)
+
+
+def _what_changed(
+    turn: Turn, before: ScreenedPage, page: ScreenedPage, outcome: Outcome
+) -> Outcome:
+    found = changes.compare(before, page, turn.tab.seen_uncovered)
     remember(turn, page)
     outcome.notes += found.notes
     outcome.body, outcome.more = found.shown, "snapshot"
     if (page.url, page.title) != (before.url, before.title):
         outcome.heading = page
-    elif found.nothing and not outcome.path and not session.events.alerts:
+    elif found.nothing and not outcome.path and not turn.session.events.alerts:
         outcome.notes.append("Nothing visible changed.")
     return outcome
 
@@ -143,3 +157,16 @@ async def explain_cover(turn: Turn, frame: Frame) -> Outcome:
     failure = BrowserError("covered", f"That element is covered by something{named}; {advice}.")
     lines = sorted(number for number in numbers if number is not None)
     return Outcome(failure=failure, body=views.markdown(page, lines))
+
+
+async def not_kept(turn: Turn, ref: int, what: str) -> BrowserError:
+    """Quotes the screened page, since the field's own value may hold text that nobody can see."""
+    page = await turn.read()
+    message = f"The page did not keep that {what} in ref {ref}"
+    if (number := views.line_of(page, ref)) is None:
+        return BrowserError("value_mismatch", f"{message}; take a snapshot.")
+    control = next(each for each in marks.controls_in(page.lines[number]) if each.ref == ref)
+    shown = marks.without_refs(control.marked).strip()[:_SHOWN_VALUE_CHARS]
+    if not shown:
+        return BrowserError("value_mismatch", f"{message}; it shows nothing.")
+    return BrowserError("value_mismatch", f"{message}; it shows this:", detail=Untrusted(shown))

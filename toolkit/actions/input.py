@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from playwright.async_api import Error as PlaywrightError
-
 from ..browser import pointer
 from ..browser.frame import Frame
 from ..browser.pointer import Point
 from ..browser.settling import Watch
 from ..errors import BrowserError
+from . import keys
 from .declaration import SLOWLY, Param, Params, action
 from .effects import begin, report, settle_and_report
 from .outcome import Outcome
@@ -21,20 +20,8 @@ from .validation import invalid
 X = Param("number", "Pixels from the left of ref, or of the viewport.")
 Y = Param("number", "Pixels from the top of ref, or of the viewport.")
 ANY_REF = Param("ref", "The element's ref.")
-_DRAG_STEPS = 8
-_KEY_NAMES = {
-    **{
-        name.lower(): name
-        for name in (
-            "Enter", "Tab", "Escape", "Backspace", "Delete", "Insert", "Home", "End", "PageUp",
-            "PageDown", "Space", "Control", "Shift", "Alt", "Meta", "ArrowUp", "ArrowDown",
-            "ArrowLeft", "ArrowRight",
-        )
-    },
-    "return": "Enter", "esc": "Escape", "del": "Delete", "ctrl": "Control", "cmd": "Meta",
-    "up": "ArrowUp", "down": "ArrowDown", "left": "ArrowLeft", "right": "ArrowRight",
-}  # fmt: skip
-_MODIFIERS = ("Control", "Shift", "Alt", "Meta", "ControlOrMeta")
+# An element that moved away between the press and the release gets a second try.
+_PRESSES = 2
 PASTED = "\N{CLIPBOARD}"
 
 
@@ -59,18 +46,22 @@ async def click_ref(
     offset: Point | None = None,
     double: bool = False,
     slowly: bool = False,
-) -> None:
-    """Click and settle. Raises unless the press reached the element."""
+    then: tuple[object, ...] = (),
+) -> Any:
+    """Click and settle, answering `then`. Raises unless the press reached the element."""
     frame = turn.frame_of(ref)
-    await watch.begin(frame)
-    point = await pointer.arrive(watch.tab, frame, ref, offset=offset, slowly=slowly)
-    turn.acted = True
-    await pointer.press(watch.tab, point, double=double, slowly=slowly)
-    await watch.settle()
+    for _ in range(_PRESSES):
+        point = await pointer.arrive(watch, frame, ref, offset, slowly=slowly)
+        turn.sending_input()
+        await pointer.press(watch.tab, point, double=double, slowly=slowly)
+        found = await watch.settle(then=then)
+        if watch.press in ("landed", None):  # a page that has gone cannot say
+            return found
+        if watch.press != "slipped":
+            break
     if watch.press == "intercepted":
         raise BrowserError("covered", "Something covers that element.")
-    if watch.press == "":
-        raise BrowserError("click_missed", "The click did not reach that element; try again.")
+    raise BrowserError("click_missed", "The click did not reach that element; try again.")
 
 
 @action(
@@ -88,7 +79,7 @@ async def click(turn: Turn, params: Params) -> Outcome:
     manner = {"double": params["double"], "slowly": params["slowly"]}
     turn.session.keystrokes = ""
     if ref is not None:
-        watch = Watch(turn.session, turn.tab)
+        watch = turn.watch()
         await click_ref(turn, watch, ref, offset=offset, **manner)
         return await report(turn, watch, "Clicked.")
     assert offset
@@ -109,11 +100,11 @@ async def hover(turn: Turn, params: Params) -> Outcome:
 
 async def _start_at(turn: Turn, params: Params) -> tuple[Watch, Point]:
     offset, ref = _offset(turn, params), params["ref"]
-    frame = None if ref is None else turn.frame_of(ref)
-    watch = await begin(turn, frame)
-    point = (await pointer.aim(frame, ref, offset=offset)).in_tab if frame else offset
-    assert point
-    return watch, point
+    if ref is None:
+        assert offset
+        return await begin(turn), offset
+    watch = turn.watch()
+    return watch, (await pointer.aim(watch, turn.frame_of(ref), ref, offset)).in_tab
 
 
 @action(
@@ -131,44 +122,17 @@ async def drag(turn: Turn, params: Params) -> Outcome:
     to = params["to"]
     if to is None and not (params["dx"] or params["dy"]):
         raise BrowserError("missing_parameter", "drag needs to, or dx and dy.")
-    destination = None if to is None else turn.frame_of(to)
+    if to is not None and to == params["ref"]:
+        raise invalid("to is the element being dragged; give another ref, or dx and dy.")
+    onto = None if to is None else (turn.frame_of(to), to)
     watch, start = await _start_at(turn, params)
-    tab = watch.tab
-    await pointer.move(tab, start)
-    end = start if destination is None else await _drop_point(destination, to)
     turn.acted = True
-    await tab.page.mouse.down()
-    try:
-        size = turn.session.viewport
-        if destination and not (0 <= end[0] < size["width"] and 0 <= end[1] < size["height"]):
-            await pointer.move(tab, (start[0] + 6, start[1] + 6), steps=2)  # begins the drag
-            await destination.call("scroll", to, None)
-            end = await _drop_point(destination, to)
-        # Sortable lists swap only once the pointer is past the middle of an entry.
-        nudge = 0 if destination is None else 2 if end[1] > start[1] else -2
-        end = (end[0] + params["dx"], end[1] + params["dy"] + nudge)
-        await pointer.move(tab, end, steps=_DRAG_STEPS)
-        await pointer.move(tab, end)
-    finally:
-        if not tab.dialog:
-            await tab.page.mouse.up()
+    await pointer.drag(watch.tab, start, onto, (params["dx"], params["dy"]))
     return await settle_and_report(turn, watch, "Dragged.", frames=1)
 
 
-async def _drop_point(frame: Frame, ref: int) -> Point:
-    return await pointer.to_tab(frame, (await frame.call("boundsFor", ref))["middle"])
-
-
-def _chord(key: str) -> list[str]:
-    parts = re.split(r"\+(?=.)", key if len(key) == 1 else key.strip())
-    keys = [_KEY_NAMES.get(part.lower(), part) for part in parts]
-    if not key or any(each not in _MODIFIERS for each in keys[:-1]):
-        raise invalid("key must be one key, such as Enter or Control+a; use type for text.")
-    return keys
-
-
 def _keystroke(params: Params) -> list[tuple[int | None, str]]:
-    *modifiers, key = _chord(params["key"])
+    *modifiers, key = keys.chord(params["key"])
     key = " " if key == "Space" else re.sub(r"^(?:Digit|Numpad|Key)(?=.$)", "", key)
     commands = set(modifiers) - {"Shift"}
     # The clipboard can carry one site's text to another.
@@ -186,23 +150,16 @@ def _keystroke(params: Params) -> list[tuple[int | None, str]]:
     writes=_keystroke,
 )
 async def press(turn: Turn, params: Params) -> Outcome:
-    keys, ref = _chord(params["key"]), params["ref"]
-    frame = (await focused(turn))[0] if ref is None else turn.frame_of(ref)
-    watch = await begin(turn, frame)
+    chord, ref = keys.chord(params["key"]), params["ref"]
+    watch = turn.watch()
     if ref is not None:
-        await frame.call("focus", ref)
+        await watch.begin(turn.frame_of(ref), "focus", ref)
+    else:
+        turn.tab.document = None
+        has_frames = len(watch.tab.page.frames) > 1
+        await watch.begin((await focused(turn))[0] if has_frames else watch.tab.main)
     turn.acted = True
-    keyboard = watch.tab.page.keyboard
-    try:
-        await (
-            keyboard.type(keys[0]) if len(params["key"]) == 1 else keyboard.press("+".join(keys))
-        )
-    except PlaywrightError as error:
-        if "Unknown key" not in error.message:
-            raise
-        for modifier in keys[:-1]:
-            await keyboard.up(modifier)
-        raise invalid("key is not a key's name, such as Enter or Tab; use type for text.") from None
+    await keys.press(watch.tab.page.keyboard, chord)
     return await settle_and_report(turn, watch, "Pressed.")
 
 
@@ -237,12 +194,15 @@ async def scroll(turn: Turn, params: Params) -> Outcome:
     elif found["room"]:
         done = "It scrolls no further that way."
     else:
-        # Some pages move their own content in answer to the wheel.
-        size = turn.session.viewport
-        await pointer.move(watch.tab, (size["width"] / 2, size["height"] / 2))
-        step = size["height"] * (-1 if direction in ("up", "top", "left") else 1)
-        await watch.tab.page.mouse.wheel(
-            *((step, 0) if direction in ("left", "right") else (0, step))
-        )
+        await _turn_wheel(turn, direction)
         done = "There is no scroll bar that way; turned the wheel."
     return await settle_and_report(turn, watch, done, frames=2)
+
+
+async def _turn_wheel(turn: Turn, direction: str | None) -> None:
+    """Some pages move their own content in answer to the wheel."""
+    size = turn.session.viewport
+    await pointer.move(turn.tab, (size["width"] / 2, size["height"] / 2))
+    step = size["height"] * (-1 if direction in ("up", "top", "left") else 1)
+    across, down = (step, 0) if direction in ("left", "right") else (0, step)
+    await turn.tab.page.mouse.wheel(across, down)

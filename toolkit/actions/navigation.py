@@ -7,16 +7,19 @@ import time
 
 from ..browser import views
 from ..browser.screening import ScreenedPage
-from ..browser.settling import Watch
 from ..errors import BrowserError
 from .declaration import MAX_CHARS, Param, Params, action
 from .effects import begin, report, report_downloads
 from .outcome import Outcome
 from .turn import Turn
+from .validation import invalid
 
 URL = Param("url", "The address; a bare example.com means https.", required=True)
 THE_PAGE = "The status, the title and the screened page."
+_FIRST_POLL = 0.02
 _LONGEST_POLL = 0.25
+# The last look is taken this long before the deadline, which would blame the page instead.
+_TIME_TO_ANSWER = 0.1
 _DOWNLOAD_GRACE = 2.0
 
 
@@ -48,7 +51,7 @@ async def navigate(turn: Turn, params: Params) -> Outcome:
 
 async def go(turn: Turn, url: str, wait_until: str = "auto") -> Outcome:
     session, tab = turn.session, turn.tab
-    watch = Watch(session, tab)
+    watch = turn.watch()
     downloads_seen = session.downloads.seen
     tab.document = None
     turn.acted = True
@@ -58,13 +61,13 @@ async def go(turn: Turn, url: str, wait_until: str = "auto") -> Outcome:
     elif (failure := reply.get("errorText")) == "net::ERR_ABORTED":
         raise turn.load_failure(url, "it sent no page")
     elif "loaderId" in reply:
-        await session.until(lambda: tab.main is not watch.document or tab.main.gone)
+        await session.until(lambda: watch.left_page or tab.main.gone)
         if failure == "net::ERR_HTTP_RESPONSE_CODE_FAILURE":
             return await _empty_error_page(turn)
         if failure:
             raise turn.load_failure(tab.failed_url or url, failure)
     else:  # only the fragment changed, and the page's router may react
-        await watch.begin(tab.main)
+        watch.resume()
     await watch.settle(wait_until=wait_until)
     if reply.get("isDownload"):
         return await report_downloads(turn)
@@ -130,26 +133,28 @@ async def reload(turn: Turn, params: Params) -> Outcome:
     seconds=10,
 )
 async def wait(turn: Turn, params: Params) -> Outcome:
-    watch = Watch(turn.session, turn.tab)
+    watch = turn.watch()
     if params["time"] is not None:
         await asyncio.sleep(params["time"] / 1000)
         return await report(turn, watch, "Waited.")
-    pause = 0.02
+    awaited = next(name for name in ("text", "text_gone", "url") if params[name] is not None)
+    if not params[awaited].strip():
+        raise invalid(f"{awaited} is empty; give the words to wait for.")
+    pause = _FIRST_POLL
     while True:
         started = time.monotonic()
         page = await turn.read()
         if _has_happened(page, params):
-            return await report(turn, watch, "It has happened.")
+            return await report(turn, watch, "It has happened.", page)
         turn.screenings.clear()
-        took = time.monotonic() - started
-        if time.monotonic() + pause + 2 * took > turn.deadline:
-            await asyncio.sleep(max(0, turn.deadline - time.monotonic() - 0.02))
-            awaited = next(
-                name for name in ("text", "text_gone", "url") if params[name] is not None
-            )
+        now = time.monotonic()
+        reading_takes = now - started
+        spare = turn.deadline - _TIME_TO_ANSWER - 2 * reading_takes - now
+        if spare <= 0:
             message = f"The {awaited} condition was not met in time; take a snapshot to see why."
             raise BrowserError("timeout", message)
-        await asyncio.sleep(max(pause, took))
+        # A page that is slow to read gets as long again to itself.
+        await asyncio.sleep(min(max(pause, reading_takes), spare))
         pause = min(pause * 1.5, _LONGEST_POLL)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from ..browser.session import Session
-from ..browser.settling import Watch
 from ..browser.tab import Tab
 from ..errors import BrowserError
 from ..untrusted import Untrusted
@@ -99,13 +98,13 @@ async def dialog(turn: Turn, params: Params) -> Outcome:
             return Outcome(["The alert has already been acknowledged."])
         raise BrowserError("no_dialog", "No dialog is open.")
     question, tab.dialog = tab.dialog, None
-    watch = Watch(session, tab)
+    watch = turn.watch()
     turn.acted = True
     if params["accept"]:
         await question.accept(question.default_value if params["text"] is None else params["text"])
     else:
         await question.dismiss()
-    watch.resume(tab.main)
+    watch.resume()
     return await settle_and_report(turn, watch, "Accepted." if params["accept"] else "Dismissed.")
 
 

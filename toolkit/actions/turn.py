@@ -11,7 +11,7 @@ from ..browser.rules import Rules
 from ..browser.screening import ScreenedPage, host_of, origin_of, screen_page
 from ..browser.session import DialogOpened, Session
 from ..browser.sessions import Sessions
-from ..browser.settling import loaded
+from ..browser.settling import Watch, loaded
 from ..browser.tab import Tab
 from ..errors import BrowserError, Refused
 from ..guard import Verdict
@@ -36,6 +36,8 @@ class Turn:
     deadline: float = float("inf")
     # Set once input has been sent: a dialog that opens after that is the action's effect.
     acted: bool = False
+    # While later steps remain, a dialog means that the action was not carried out.
+    has_more_steps: bool = False
     # Typed text is logged only once the guard has seen that its field is no password.
     text_is_public: bool = False
     # The checked form of an upload's path.
@@ -60,6 +62,12 @@ class Turn:
         if tab.dialog:
             raise DialogOpened(tab.dialog)
         return tab
+
+    def watch(self) -> Watch:
+        return Watch(self.session, self.tab, self.deadline)
+
+    def sending_input(self) -> None:
+        self.acted = not self.has_more_steps
 
     def frame_of(self, ref: int) -> Frame:
         self.tab.document = None

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import dataclass
+from typing import Any
 
 from ..errors import BrowserError
 from .frame import Frame
+from .settling import Watch
 from .tab import Tab
 
 Point = tuple[float, float]
@@ -14,6 +16,11 @@ _HUMAN_STEPS = 20
 _HUMAN_STEP_SECONDS = 0.015
 _HUMAN_PRESS_MS = 90
 _ATTEMPTS = 3
+_FRAMES_TO_DRAW = 3
+_CORNER = (0.0, 0.0)
+_DRAG_STEPS = 8
+_DRAG_THRESHOLD = 6
+_PAST_THE_MIDDLE = 2
 
 
 @dataclass(frozen=True)
@@ -25,11 +32,16 @@ class Aim:
 
 
 async def aim(
-    frame: Frame, ref: int, *, offset: Point | None = None, must_be_enabled: bool = False
+    watch: Watch, frame: Frame, ref: int, offset: Point | None = None, *, enabled: bool = False
 ) -> Aim:
-    """Scrolls the element into view if it has to."""
-    found = await frame.call("aim", ref, {"offset": offset, "mustBeEnabled": must_be_enabled})
-    in_frame, scrolled, inner = found["point"], found["scrolled"], frame
+    """Begins the watch, and scrolls the element into view if it has to."""
+    found = await watch.begin(frame, "aim", ref, {"offset": offset, "mustBeEnabled": enabled})
+    return Aim(await _uncovered_in_tab(frame, found), tuple(found["point"]))
+
+
+async def _uncovered_in_tab(frame: Frame, found: dict[str, Any]) -> Point:
+    """Raises if anything in an outer frame lies over the point."""
+    scrolled, inner = found["scrolled"], frame
     while inner.parent:
         if found["scrolled"]:
             await inner.call("nextFrame")  # the scroll is still on its way to the outer frames
@@ -38,9 +50,10 @@ async def aim(
         inner = inner.parent
     if scrolled and frame.parent:
         # The browser routes input to other processes by what it last drew.
-        for _ in range(3):
+        for _ in range(_FRAMES_TO_DRAW):
             await inner.call("nextFrame")
-    return Aim(tuple(found["point"]), tuple(in_frame))
+    x, y = found["point"]
+    return x, y
 
 
 async def to_tab(frame: Frame, point: Point) -> Point:
@@ -62,22 +75,72 @@ async def move(tab: Tab, point: Point, *, slowly: bool = False, steps: int = 1) 
 
 
 async def arrive(
-    tab: Tab, frame: Frame, ref: int, *, offset: Point | None = None, slowly: bool = False
+    watch: Watch, frame: Frame, ref: int, offset: Point | None = None, *, slowly: bool = False
 ) -> Point:
     """Put the pointer on the element, and have its frame stop a press that lands elsewhere."""
     for attempts_left in reversed(range(_ATTEMPTS)):
-        target = await aim(frame, ref, offset=offset, must_be_enabled=True)
-        await move(tab, target.in_tab, slowly=slowly)
+        target = await _aim_past_hover_cards(watch, frame, ref, offset)
+        await move(watch.tab, target.in_tab, slowly=slowly)
         try:
+            # Hovering may have moved the element, or raised something over it or its frame.
+            point = await _uncovered_in_tab(frame, {"point": target.in_frame, "scrolled": False})
             await frame.call("expectPress", ref, target.in_frame)
             break
-        except BrowserError as error:  # hovering may have moved it
+        except BrowserError as error:
             if not attempts_left or error.code not in ("covered", "not_visible"):
                 raise
-    return target.in_tab
+    return point
+
+
+async def _aim_past_hover_cards(watch: Watch, frame: Frame, ref: int, offset: Point | None) -> Aim:
+    """The cover may be a menu or a tip that is open only because of where we left the pointer."""
+    try:
+        return await aim(watch, frame, ref, offset, enabled=True)
+    except BrowserError as error:
+        if error.code != "covered" or watch.tab.pointer == _CORNER:
+            raise
+    await move(watch.tab, _CORNER)
+    await watch.settle(frames=1)
+    return await aim(watch, frame, ref, offset, enabled=True)
 
 
 async def press(tab: Tab, point: Point, *, double: bool = False, slowly: bool = False) -> None:
     delay = _HUMAN_PRESS_MS if slowly else None
     await tab.page.mouse.click(*point, click_count=2 if double else 1, delay=delay)
     tab.pointer = point
+
+
+async def drag(tab: Tab, start: Point, onto: tuple[Frame, int] | None, shift: Point) -> None:
+    """From `start` to the middle of `onto`, or nowhere, and then on by `shift`."""
+    await move(tab, start)
+    end = await _drop_point(tab, *onto) if onto else start
+    await tab.page.mouse.down()
+    try:
+        if onto and end is None:
+            await move(tab, (start[0] + _DRAG_THRESHOLD, start[1] + _DRAG_THRESHOLD), steps=2)
+            await onto[0].call("scroll", onto[1], None)
+            await onto[0].call("nextFrame")
+            end = await _drop_point(tab, *onto)
+        if end is None:
+            raise BrowserError("not_visible", "The place to drop on cannot be brought into view.")
+        if not any(shift):  # sortable lists swap only once the pointer is past an entry's middle
+            shift = (_onwards(start[0], end[0]), _onwards(start[1], end[1]))
+        end = (end[0] + shift[0], end[1] + shift[1])
+        await move(tab, end, steps=_DRAG_STEPS)
+        await move(tab, end)  # a drop zone needs a dragover after its dragenter
+    finally:
+        if not tab.dialog:
+            await tab.page.mouse.up()
+
+
+def _onwards(start: float, end: float) -> float:
+    return max(-_PAST_THE_MIDDLE, min(_PAST_THE_MIDDLE, end - start))
+
+
+async def _drop_point(tab: Tab, frame: Frame, ref: int) -> Point | None:
+    """None while it is scrolled out of view."""
+    found = await frame.call("dropPoint", ref)
+    x, y = await to_tab(frame, found["point"])
+    size = tab.page.viewport_size
+    in_tab = size is None or (0 <= x < size["width"] and 0 <= y < size["height"])
+    return (x, y) if found["inView"] and in_tab else None

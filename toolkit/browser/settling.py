@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import time
 from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -21,23 +22,40 @@ _TIMERS = 2.0
 _LOAD = 1.5
 _SUBFRAME = 2.0
 _POPUP = 5.0
+_ALL_WORK = 6.0
 _ROUNDS = 8
+# Kept back from a call's timeout, so that a busy page is reported rather than timed out on.
+_TIME_TO_REPLY = 0.5
+
+_last_watched: WeakKeyDictionary[Tab, list[Frame]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
 class Rest:
+    """`busy` names the kind of work that outlasted the wait. `found` answers `then`."""
+
     waited: bool = False
-    busy: bool = False
+    busy: str = ""
     press: str | None = None
+    found: Any = None
 
 
-async def rest(frame: Frame, *, timers: float, requests: float, frames: int = 0) -> Rest:
-    limits = {"timers": timers * 1000, "requests": requests * 1000, "frames": frames}
+async def rest(
+    frame: Frame,
+    *,
+    timers: float = _TIMERS,
+    requests: float = _REQUESTS,
+    total: float = _ALL_WORK,
+    frames: int = 0,
+    then: tuple[object, ...] = (),
+) -> Rest:
+    """`then` is a method of the page's and its arguments, called in the same round trip."""
+    seconds = {"timers": timers, "requests": requests, "total": total}
+    limits = {"frames": frames, **{name: value * 1000 for name, value in seconds.items()}}
     try:
-        answer = await frame.call("settle", limits)
+        return Rest(**await frame.call("settleThen" if then else "settle", limits, *then))
     except DocumentGone:
         return Rest(waited=True)
-    return Rest(answer["waited"], answer["busy"] == "requests", answer.get("press"))
 
 
 async def loaded(session: Session, tab: Tab, wait_until: str = "auto") -> None:
@@ -60,19 +78,25 @@ async def loaded(session: Session, tab: Tab, wait_until: str = "auto") -> None:
             return
 
 
-async def finish_drawing(tab: Tab) -> bool:
+def _patience(deadline: float) -> float:
+    return max(0, min(_ALL_WORK, deadline - time.monotonic() - _TIME_TO_REPLY))
+
+
+async def finish_drawing(tab: Tab, deadline: float) -> bool:
     """For a page that loaded nearly empty, covered or mid-fade. True if it may have changed."""
-    return (await rest(tab.main, timers=_TIMERS, requests=_REQUESTS)).waited
+    return (await rest(tab.main, total=_patience(deadline))).waited
 
 
 class Watch:
     """Begun before an action, so that only its own consequences are waited for."""
 
-    def __init__(self, session: Session, tab: Tab) -> None:
+    def __init__(self, session: Session, tab: Tab, deadline: float = float("inf")) -> None:
         self.tab = tab
         self.document = tab.main
         self.press: str | None = None
-        self.still_busy = False
+        # "requests" or "timers", if the page was still at work when we stopped waiting.
+        self.busy = ""
+        self._deadline = deadline
         self._session = session
         self._frames: list[Frame] = []
         self._pages_seen = session.pages_seen
@@ -82,46 +106,77 @@ class Watch:
         tab.loading_subframes.clear()
         tab.navigating.clear()
 
-    async def begin(self, frame: Frame) -> None:
-        """Watch `frame` and the top frame, which is where a frame's messages usually land."""
-        self._frames = list(dict.fromkeys((frame, self.tab.main)))
+    @property
+    def left_page(self) -> bool:
+        return self.tab.main is not self.document
+
+    async def begin(self, frame: Frame, *first_step: object) -> Any:
+        """Watch `frame` and the top frame, which is where a frame's messages usually land.
+
+        `first_step` is a method of the page's and its arguments, called in the same round trip.
+        """
+        self._frames = _last_watched[self.tab] = list(dict.fromkeys((frame, self.tab.main)))
         self.press = None
         # Network events cost too much to leave on; they show code that the action loads lazily.
         in_background(frame.cdp.send("Network.enable", {"maxTotalBufferSize": 0}))
-        await asyncio.gather(*(each.call("begin") for each in self._frames))
+        if frame is not self.tab.main:
+            await self.tab.main.call("begin")
+        try:
+            return await frame.call("beginWith" if first_step else "begin", *first_step)
+        except BrowserError:
+            self._stop_network_events()
+            raise
 
-    def resume(self, frame: Frame) -> None:
-        """Go on with the watch that a dialog cut short."""
-        self._frames = [frame]
+    def resume(self) -> None:
+        """For work already under way: a dialog cut its watch short, or it could have none."""
+        self._frames = list(dict.fromkeys((*_last_watched.get(self.tab, ()), self.tab.main)))
 
-    async def settle(self, *, frames: int = 0, wait_until: str = "auto") -> None:
+    async def settle(
+        self, *, frames: int = 0, wait_until: str = "auto", then: tuple[object, ...] = ()
+    ) -> Any:
+        """The answer to `then`, as in `rest`; None if its element or its document has gone."""
         session, tab = self._session, self.tab
         try:
-            await self._rest_frames(frames)
+            found = await self._rest_frames(frames, then)
         finally:
-            for cdp in {frame.cdp for frame in self._frames}:
-                in_background(cdp.send("Network.disable"))
-        if tab.is_navigating(tab.main.id) or tab.main is not self.document:
+            self._stop_network_events()
+        if tab.is_navigating(tab.main.id) or self.left_page or not tab.parsed:
+            self.busy = ""
             await loaded(session, tab, wait_until)
-        else:
-            await session.until(lambda: not tab.has_frames_loading, _SUBFRAME)
+        elif not await session.until(
+            lambda: not tab.has_frames_loading, min(_SUBFRAME, _patience(self._deadline))
+        ):
+            self.busy = "requests"
         await self._popups_and_downloads()
+        return found
 
-    async def _rest_frames(self, frames: int) -> None:
-        tab = self.tab
-        deadline = time.monotonic() + _REQUESTS
+    def _stop_network_events(self) -> None:
+        for cdp in {frame.cdp for frame in self._frames}:
+            in_background(cdp.send("Network.disable"))
+
+    async def _rest_frames(self, frames: int, then: tuple[object, ...]) -> Any:
+        tab, found = self.tab, None
+        give_up = time.monotonic() + _patience(self._deadline)
         for _ in range(_ROUNDS):
+            self.busy = ""
             for frame in self._frames:
-                if not frame.gone and not tab.is_navigating(frame.id):
-                    found = await rest(frame, timers=_TIMERS, requests=_REQUESTS, frames=frames)
-                    self.press = found.press if self.press is None else self.press
-                    self.still_busy = found.busy
-            if not tab.loading_code or tab.main is not self.document:
-                return
-            left = deadline - time.monotonic()
-            if not await self._session.until(lambda: not tab.loading_code, left):
-                self.still_busy = True
-                return
+                if frame.gone or tab.is_navigating(frame.id):
+                    continue
+                is_target = frame is self._frames[0]
+                left = give_up - time.monotonic()
+                calm = await rest(frame, total=left, frames=frames, then=then if is_target else ())
+                self.busy = self.busy or calm.busy
+                if is_target:
+                    found = calm.found
+                    self.press = calm.press if self.press is None else self.press
+            if not tab.loading_code or self.left_page:
+                break
+            if not await self._session.until(
+                lambda: not tab.loading_code, give_up - time.monotonic()
+            ):
+                self.busy = "requests"
+                break
+        return found
 
     async def _popups_and_downloads(self) -> None:
         session, tab, events = self._session, self.tab, self._session.events
@@ -132,8 +187,8 @@ class Watch:
             opened = session.pages_seen > self._pages_seen or downloads.seen > self._downloads_seen
             return (opened or refused) and not session.is_attaching
 
-        if tab.windows_requested:
-            self.still_busy |= not await session.until(arrived, _POPUP)
+        if tab.windows_requested and not await session.until(arrived, _POPUP):
+            self.busy = "requests"
         if tab.downloads_begun:
             await session.until(lambda: downloads.seen > self._downloads_seen, _POPUP)
         for popup in list(events.opened):

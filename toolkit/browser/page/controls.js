@@ -3,21 +3,23 @@ import { rectOf } from "./boxes.js";
 import { listenersOn } from "./channel.js";
 import { attribute, cut, is, oneLine, property, select, unmarked } from "./dom.js";
 import { height, width } from "./geometry.js";
+import { FIELDS, authoredName, visibleText } from "./names.js";
 import { fieldTextShows, seeBox } from "./sight.js";
 
-const AUTHORED_NAME_LENGTH = 60;
 const LONGEST_LABEL = 150;
 const LONGEST_NAME = 400;
 const LONGEST_VALUE = 20000;
+const MOST_GUESSED_PARTS = 2000;
+const TALLEST_BLANK_CONTROL = 200;
+// Icon fonts draw with private-use characters.
+const READABLE = /[^\s\ue000-\uf8ff]/;
 const INPUT_ROLES = new Map(Object.entries({
   text: "textbox", email: "textbox", tel: "textbox", url: "textbox", search: "searchbox",
   submit: "button", reset: "button", button: "button", image: "button", range: "slider",
 }));
 const ARIA_ROLES = new Set("button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox textbox searchbox slider spinbutton treeitem".split(" "));
-const FIELDS = new Set(["input", "select", "textarea"]);
 const GUESSED_ROLES = new Set(["clickable", "draggable", "hoverable", "dropzone", "scrollable"]);
 const NEVER_GUESSED = new Set(["html", "body", "form", "iframe", "br", "option"]);
-const ICON_CLASS = /(?:^|\s)(?:fa|bi|mdi|ti|la|ion|icon|glyphicon|ui-icon|lucide|octicon)-(?!(?:solid|regular|light|fw|lg|sm|xs|\dx)\b)([a-z][\w-]*)/;
 const secretFields = new WeakSet();
 
 // Stays true after a "show password" button has made the field plain text.
@@ -28,6 +30,8 @@ export function isPassword(element) {
   }
   return secretFields.has(element);
 }
+
+export const markSecret = (element) => secretFields.add(element);
 
 export const showsPassword = (control) =>
   control?.role === "password" && control.box.element.type !== "password" && control.box.element.value !== "";
@@ -48,8 +52,9 @@ export function declaredRole(element, tag, attributes) {
   if (tag === "a" && attributes.includes("href")) return "link";
   if (tag === "button" || tag === "summary") return "button";
   if (tag === "canvas") return "canvas";
-  if (attributes.includes("contenteditable") && element.isContentEditable && !element.parentElement?.isContentEditable) return "textbox";
-  return "";
+  if (tag === "body") return element.isContentEditable ? "textbox" : "";
+  const startsEditor = attributes.includes("contenteditable") && element.isContentEditable && !element.parentElement?.isContentEditable;
+  return startsEditor ? "textbox" : "";
 }
 
 function guessedRole(box, attributes) {
@@ -72,57 +77,6 @@ function guessedRole(box, attributes) {
   if (box.scrolls) return "scrollable";
   if (listens.includes("c") || (focusable && tag !== "pre")) return "clickable";
   return listens || box.hidesPopup ? "hoverable" : "";
-}
-
-export function visibleText(items, box, field = "text") {
-  let text = "";
-  let previous = null;
-  for (let i = box.index + 1; i < box.end; i++) {
-    const item = items[i];
-    if (!item.box) text += item.inline && item.tag !== "br" ? "" : " ";
-    else if (item.blank) text += " ";
-    else if (item[field] && (field === "text" || /tiny|clipped/.test(item.why))) {
-      if (previous && Math.abs(item.first.left - previous.last.right) > 2 && item.box !== previous.box) text += " ";
-      text += item[field];
-      previous = item;
-    }
-  }
-  return oneLine(text);
-}
-
-function iconName(element) {
-  for (const part of [element, ...select(element, "[class], img, use")].slice(0, 6)) {
-    const icon = ICON_CLASS.exec(attribute(part, "class") ?? "");
-    if (icon) return icon[1];
-    const source = attribute(part, "src") ?? (part.localName === "use" ? part.href?.baseVal : "");
-    const file = /([a-z][a-z_-]{2,23})(?:\.\w+)?$/i.exec(source?.startsWith("data:") ? "" : (source ?? "").slice(-60));
-    if (file && !/^(png|jpe?g|gif|svg|webp)$/i.test(file[1])) return file[1];
-  }
-  return (attribute(element, "id") || attribute(element, "class") || "").split(" ")[0].slice(0, 24);
-}
-
-function authoredName(items, box, shows) {
-  const { element } = box;
-  const root = element.getRootNode();
-  const labelledBy = (attribute(element, "aria-labelledby") ?? "").split(" ").map((id) => (id && root.getElementById(id)?.textContent) || "");
-  const candidates = [
-    () => attribute(element, "aria-label"),
-    () => labelledBy.join(" "),
-    () => attribute(element, "placeholder"),
-    () => element.labels?.[0]?.textContent,
-    () => shows && visibleText(items, box, "unseen"),
-    () => attribute(element, "alt") ?? attribute(element, "title"),
-    () => {
-      const inner = select(element, "[alt]:not([alt='']), [aria-label], [title], title")[0];
-      return inner && (attribute(inner, "alt") ?? attribute(inner, "aria-label") ?? attribute(inner, "title") ?? inner.textContent);
-    },
-    () => (FIELDS.has(box.tag) ? attribute(element, "name")?.slice(0, 24) : shows && iconName(element)),
-  ];
-  for (const candidate of candidates) {
-    const name = oneLine(candidate() || "");
-    if (name) return cut(name, AUTHORED_NAME_LENGTH);
-  }
-  return "";
 }
 
 export function optionsOf(element) {
@@ -199,22 +153,44 @@ function anyPartSeen(items, box, view) {
   return false;
 }
 
+// A listener on a whole region serves the controls inside it, and is no control itself.
+function onlyServesOthers(box, role, items, { large, nests }) {
+  if (!GUESSED_ROLES.has(role) || role === "scrollable" || role === "dropzone") return false;
+  if (box.cursor !== box.parent.cursor) return role === "clickable" && nests && isFilledByOneControl(items, box);
+  return large || (nests && (role === "hoverable" || !hasOwnText(items, box)));
+}
+
+function isFilledByOneControl(items, box) {
+  const area = (each) => width(rectOf(each)) * height(rectOf(each));
+  for (let i = box.index + 1; i < box.end; i++) {
+    if (items[i].control) return area(items[i]) >= area(box) * 0.9;
+    if (items[i].text) break;
+  }
+  return false;
+}
+
+// Null if a person would not know that anything is there.
+function textlessName(box, role, items, view, nests) {
+  if (!anyPartSeen(items, box, view)) return null;
+  const shows = draws(items, box);
+  if (role === "hoverable" && !shows) return null;
+  const onlyHiddenText = !shows && role !== "textbox" && /\S/.test(box.element.textContent);
+  const emptyRegion = !shows && role === "clickable" && box.cursor === box.parent.cursor && height(rectOf(box)) > TALLEST_BLANK_CONTROL;
+  if (!nests && (onlyHiddenText || emptyRegion)) return null;
+  return authoredName(items, box, shows || GUESSED_ROLES.has(role));
+}
+
 function elementControl(box, role, items, view, attributes, lastControl) {
-  const guessed = GUESSED_ROLES.has(role);
   const nests = lastControl < box.end;
+  const vast = GUESSED_ROLES.has(role) && box.end - box.index > MOST_GUESSED_PARTS;
+  const text = vast ? "…" : visibleText(items, box);
+  const large = vast || text.length > LONGEST_NAME;
+  if (onlyServesOthers(box, role, items, { large, nests })) return null;
   const control = newControl(box, role);
-  const text = guessed && box.end - box.index > 2000 ? "…".repeat(LONGEST_NAME + 1) : visibleText(items, box);
-  const large = text.length > LONGEST_NAME;
-  // A listener on a whole region serves the controls inside it.
-  const region = guessed && role !== "scrollable" && role !== "dropzone" && box.cursor === box.parent.cursor;
-  if (region && (large || (nests && (role === "hoverable" || !hasOwnText(items, box))))) return null;
   control.wraps = nests || large || role === "scrollable";
-  if (!/[^\s\ue000-\uf8ff]/.test(text)) {
-    if (role === "hoverable" || !anyPartSeen(items, box, view)) return null;
-    const shows = draws(items, box);
-    const onlyHiddenText = !shows && role !== "textbox" && /\S/.test(box.element.textContent);
-    if (!nests && (onlyHiddenText || (region && !shows && role === "clickable" && height(rectOf(box)) > 200))) return null;
-    control.authored = authoredName(items, box, shows || guessed);
+  if (!READABLE.test(text)) {
+    control.authored = textlessName(box, role, items, view, nests);
+    if (control.authored === null) return null;
   } else if (role === "textbox" && !control.wraps) {
     control.value = text;
     control.authored = authoredName(items, box, false);

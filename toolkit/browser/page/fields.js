@@ -1,8 +1,9 @@
 // Focusing, setting and reading back form fields.
 import { listenersOn } from "./channel.js";
-import { declaredRole, isDisabled, isPassword, optionsOf } from "./controls.js";
-import { attribute, focusedElement, oneLine, select, within } from "./dom.js";
-import { reveal } from "./pointer.js";
+import { declaredRole, isDisabled, isPassword, markSecret, optionsOf } from "./controls.js";
+import { attribute, boundsOf, elementAt, focusedElement, oneLine, select, within } from "./dom.js";
+import { centre, height } from "./geometry.js";
+import { requireEnabled, reveal } from "./pointer.js";
 import { lastReading } from "./read.js";
 import { Failure, elementFor, frameKey, knownRef } from "./refs.js";
 import { FRAMES } from "./walk.js";
@@ -19,7 +20,23 @@ function kindOf(element) {
   if (element instanceof HTMLTextAreaElement) return "text";
   if (element instanceof HTMLSelectElement) return "select";
   if (element.isContentEditable) return "rich";
-  return attribute(element, "aria-checked") ?? attribute(element, "aria-pressed") ? "toggle" : "other";
+  const role = attribute(element, "role");
+  if (/^(slider|spinbutton)$/.test(role) && attribute(element, "aria-valuenow")) return "stepped";
+  return ariaToggle(element) || /^(checkbox|radio|switch)$/.test(role) ? "toggle" : "other";
+}
+
+const ariaToggle = (element) => attribute(element, "aria-checked") ?? attribute(element, "aria-pressed");
+
+// Null for a checkbox that is partly ticked.
+function checkedOf(element) {
+  if (element.indeterminate || ariaToggle(element) === "mixed") return null;
+  return element.checked ?? ariaToggle(element) === "true";
+}
+
+function valueOf(element, kind) {
+  if (kind === "rich") return element.innerText.replace(/\n+$/, "");
+  if (kind === "stepped") return attribute(element, "aria-valuenow");
+  return kind === "text" || kind === "set" ? element.value : "";
 }
 
 // A combobox or search widget often wraps the one field that takes the typing.
@@ -35,17 +52,20 @@ function factsOf(element) {
     kind,
     password,
     disabled: isDisabled(element),
+    readonly: element.readOnly === true,
     trulyPassword: element instanceof HTMLInputElement && element.type === "password",
     type: element instanceof HTMLInputElement ? element.type : "",
     role: declaredRole(element, element.localName, element.getAttributeNames()),
     origin: self.origin,
     ref: knownRef(element) ?? 0,
-    checked: element.checked ?? (attribute(element, "aria-checked") ?? attribute(element, "aria-pressed")) === "true",
+    checked: checkedOf(element),
+    chosen: kind === "select" ? [...element.selectedOptions].map((option) => option.index) : [],
     expanded: attribute(element, "aria-expanded") === "true",
     multiple: element.multiple === true,
     popup: attribute(element, "aria-haspopup") !== null || attribute(element, "aria-expanded") !== null,
     multiline: kind === "rich" || element instanceof HTMLTextAreaElement,
-    value: kind === "rich" ? element.innerText : kind === "text" || kind === "set" ? element.value : "",
+    hasSuggestions: element instanceof HTMLInputElement && element.list !== null,
+    value: valueOf(element, kind),
   };
 }
 
@@ -57,51 +77,93 @@ export function describeFocus() {
   return FRAMES.has(element.localName) ? { frame: frameKey(element) } : factsOf(element);
 }
 
-function usable(ref) {
-  const element = fieldIn(elementFor(ref));
-  if (isDisabled(element) && !element.closest("[inert]")) throw new Failure("disabled");
+// A floating label or a styled stand-in lies over many a field that a person can use.
+function onlyDressedUp(element, failure) {
+  const seen = lastReading.items.some((item) => item.control?.box.element === element);
+  if (!seen || !element.checkVisibility({ visibilityProperty: true })) return false;
+  if (failure.facts.failure !== "covered") return true;
+  const rect = boundsOf(element);
+  const cover = elementAt(...centre(rect));
+  return within(cover, element.parentElement?.parentElement ?? element) && height(boundsOf(cover)) <= height(rect) * 3;
+}
+
+function usable(element) {
+  requireEnabled(element);
   if (element.readOnly) throw new Failure("readonly");
   try {
     reveal(element);
   } catch (failure) {
-    // A floating label or a styled stand-in may lie over a field that the last reading could see.
-    const seen = lastReading.items.some((item) => item.control?.box.element === element);
-    if (!seen || !element.checkVisibility({ visibilityProperty: true }) || failure.facts.failure === "covered" && coveredByOverlay(element)) throw failure;
+    if (!onlyDressedUp(element, failure)) throw failure;
   }
   return element;
 }
 
-function coveredByOverlay(element) {
-  const { left, top, width, height } = element.getBoundingClientRect();
-  const hit = document.elementFromPoint(left + width / 2, top + height / 2);
-  return !within(hit, element.parentElement?.parentElement ?? element) || hit.getBoundingClientRect().height > height * 3;
-}
-
 function takeFocus(element) {
+  requireEnabled(element);
   element.focus({ preventScroll: true });
   if (!within(focusedElement(), element)) throw new Failure("not_focusable");
 }
 
 export const focus = (ref) => takeFocus(fieldIn(elementFor(ref)));
 
-// Focuses a field with all its text selected, or with the caret at the end.
+// The field being written to. A page that re-renders may put a twin in its place.
+let written = null;
+
+function writtenField() {
+  const { element, root } = written;
+  if (element.isConnected) return element;
+  const isTwin = (other) => other.type === element.type && (other.id || other.name) && other.id === element.id && other.name === element.name;
+  const twins = [...root.querySelectorAll(CSS.escape(element.localName))].filter(isTwin);
+  const focused = focusedElement();
+  if (twins.length === 1) return twins[0];
+  if (focused?.localName === element.localName && focused.type === element.type && !knownRef(focused)) return focused;
+  throw new Failure("stale_ref");
+}
+
+// Focuses a field with all its text selected, or with the caret at the end. No ref: the last one.
 export function prepare(ref, replace) {
-  const facts = describe(ref);
-  if (facts.kind !== "text" && facts.kind !== "rich") return facts;
-  const element = usable(ref);
-  takeFocus(element);
+  const element = ref ? fieldIn(elementFor(ref)) : writtenField();
+  if (written && !ref && isPassword(written.element)) markSecret(element);
+  if (ref) written = { element, root: element.getRootNode() };
+  const facts = factsOf(element);
+  if (!/^(text|rich|stepped)$/.test(facts.kind)) return facts;
+  takeFocus(usable(element));
   if (facts.kind === "rich") {
     getSelection().selectAllChildren(element);
     if (!replace) getSelection().collapseToEnd();
-  } else if (replace) element.select();
-  else getSelection().modify("move", "forward", "documentboundary");
+  } else if (facts.kind === "text") {
+    if (replace) element.select();
+    else getSelection().modify("move", "forward", "documentboundary");
+  }
   return facts;
+}
+
+// A code is often typed across a row of short boxes, each passing the focus to the next.
+function spreadValue(element) {
+  if (!(element.maxLength > 0)) return "";
+  const fields = [...element.getRootNode().querySelectorAll("input")].filter((each) => kindOf(each) === "text");
+  const row = fields.slice(fields.indexOf(element), fields.indexOf(focusedElement()) + 1);
+  return row.map((each) => each.value).join("");
+}
+
+// `typed` leaves out a completion that the page has added and selected.
+export function readBack() {
+  const element = writtenField();
+  const facts = factsOf(element);
+  const completed = element.selectionStart > 0 && element.selectionEnd === facts.value.length;
+  return {
+    ...facts,
+    typed: completed ? facts.value.slice(0, element.selectionStart) : facts.value,
+    spread: spreadValue(element),
+    replaced: element !== written.element,
+  };
 }
 
 // In one step with the check, or the page could move the focus and receive the secret elsewhere.
 export function insertSecret(ref, value, anyField) {
   const element = fieldIn(elementFor(ref));
   if (focusedElement() !== element || !(anyField || element.type === "password")) throw new Failure("not_focusable");
+  markSecret(element);
   document.execCommand("insertText", false, value);
 }
 
@@ -110,11 +172,15 @@ function announce(element) {
   element.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
+function isValueFor(type, value) {
+  if (type === "range") return value.trim() !== "" && Number.isFinite(+value);
+  if (type === "color") return /^#[\da-f]{6}$/i.test(value);
+  return value === "" || Object.assign(document.createElement("input"), { type, value }).value !== "";
+}
+
 export function setValue(ref, value) {
-  const element = usable(ref);
-  const probe = Object.assign(document.createElement("input"), { type: element.type, value });
-  const valid = element.type === "range" ? value.trim() && Number.isFinite(+value) : element.type === "color" ? /^#[\da-f]{6}$/i.test(value) : probe.value || !value;
-  if (!valid) throw new Failure("bad_format", { type: element.type });
+  const element = usable(fieldIn(elementFor(ref)));
+  if (!isValueFor(element.type, value)) throw new Failure("bad_format", { type: element.type });
   element.focus({ preventScroll: true });
   element.value = value;
   announce(element);
@@ -130,16 +196,17 @@ export const options = (ref) =>
   }));
 
 export function choose(ref, indices) {
-  const element = usable(ref);
+  const element = usable(elementFor(ref));
   element.focus({ preventScroll: true });
   if (element.multiple) for (const option of element.options) option.selected = indices.includes(option.index);
   else element.selectedIndex = indices[0];
   announce(element);
 }
 
+// Only real links count: plain text may be the agent's own words, echoed by a search box.
 export function linksTo(url) {
-  const address = (href) => URL.parse(href)?.href;
-  return lastReading.items.some((item) => (item.box ? item.text.split(/\s/).includes(url) : item.control?.href && item.element.href === address(url)));
+  const address = URL.parse(url)?.href;
+  return lastReading.items.some((item) => item.control?.href && item.element.href === address);
 }
 
 // Null unless following the link would simply request this address.

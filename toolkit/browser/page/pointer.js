@@ -5,12 +5,19 @@ import { centre, height, holds, intersect, width } from "./geometry.js";
 import { Failure, elementFor, frameElement, knownRef } from "./refs.js";
 
 const SPOTS = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.2], [0.5, 0.8], [0.05, 0.1], [0.95, 0.1], [0.05, 0.9], [0.95, 0.9]];
-const PRESS_EVENTS = ["pointerdown", "mousedown", "pointerup", "mouseup", "click", "dblclick"];
+const TALLEST_STAND_IN = 80;
 const viewport = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-const surfacesOf = (element) => [element, ...(element.labels ?? [])];
+
+// What a person presses to work this element. A transparent checkbox is drawn by what is round it.
+export function surfacesOf(element) {
+  const surfaces = [element, ...(element.labels ?? [])];
+  const parent = element instanceof HTMLInputElement && getComputedStyle(element).opacity < 0.1 && element.parentElement;
+  const standsIn = parent && height(boundsOf(parent)) <= TALLEST_STAND_IN && select(parent, "input, button, a").length === 1;
+  return standsIn && surfaces.length === 1 ? [element, parent] : surfaces;
+}
 
 // A point on a control inside ours would press that one, so it is the last resort.
-function reach(hit, surfaces) {
+export function reach(hit, surfaces) {
   let nested = false;
   for (let node = hit; node && nodeType(node) === 1; node = flatParent(node)) {
     if (surfaces.includes(node)) return nested ? "nested" : "direct";
@@ -41,9 +48,11 @@ function findPoint(element) {
 
 let lastCover = null;
 
-function covered(cover, element) {
+export function covered(cover, element) {
   lastCover = cover;
-  if (!cover || within(element, cover)) return new Failure("not_visible");
+  if (!cover || within(element, cover)) {
+    return new Failure(cover && getComputedStyle(element).pointerEvents === "none" ? "disabled" : "not_visible");
+  }
   // The banner or dialog is the outermost positioned thing that is not also round the target.
   for (let node = cover; nodeType(node) === 1 && !within(element, node); node = flatParent(node)) {
     if (getComputedStyle(node).position !== "static") lastCover = node;
@@ -69,9 +78,14 @@ export function reveal(element) {
   return { point: found.point, scrolled };
 }
 
+// An inert element is usually behind a dialog, and naming that cover is the more useful failure.
+export function requireEnabled(element) {
+  if (isDisabled(element) && !element.closest("[inert]")) throw new Failure("disabled");
+}
+
 export function aim(ref, { offset, mustBeEnabled }) {
   const element = elementFor(ref);
-  if (mustBeEnabled && isDisabled(element) && !element.closest("[inert]")) throw new Failure("disabled");
+  if (mustBeEnabled) requireEnabled(element);
   const aimed = reveal(element);
   if (!offset) return aimed;
   const at = () => [boundsOf(element).left + offset[0], boundsOf(element).top + offset[1]];
@@ -103,43 +117,18 @@ export function throughFrame(key, [x, y], mayScroll) {
   return { point, scrolled };
 }
 
-let press = null;
-
-// Something can slide under the pointer between our check and the press. It must not be pressed.
-function screenPress(event) {
-  if (!press || !event.isTrusted) return;
-  if (!press.outcome) {
-    const hit = elementAt(event.clientX, event.clientY);
-    press.outcome = reach(hit, press.surfaces) ? "landed" : "intercepted";
-    if (press.outcome === "intercepted") covered(hit, press.surfaces[0]);
-  }
-  if (press.outcome === "intercepted") {
-    event.preventDefault();
-    event.stopImmediatePropagation();
-  }
-}
-
-export function listenForPresses() {
-  for (const type of PRESS_EVENTS) addEventListener(type, screenPress, true);
-}
-
-// Called once the pointer has arrived, since hovering can raise an overlay or move the target.
-export function expectPress(ref, point) {
-  const element = elementFor(ref);
-  const hit = elementAt(...point);
-  if (!reach(hit, surfacesOf(element))) throw covered(hit, element);
-  listenForPresses(); // document.open() removes listeners
-  press = { surfaces: surfacesOf(element), outcome: "" };
-}
-
-export function pressOutcome() {
-  const outcome = press?.outcome;
-  press = null;
-  return outcome;
-}
+const showingSurface = (element) => surfacesOf(element).find((each) => width(boundsOf(each)) > 1) ?? element;
 
 export function boundsFor(ref) {
-  const element = elementFor(ref);
-  const rect = boundsOf(surfacesOf(element).find((each) => width(boundsOf(each)) > 1) ?? element);
-  return { point: [rect.left, rect.top], size: [width(rect), height(rect)], middle: centre(rect) };
+  const rect = boundsOf(showingSurface(elementFor(ref)));
+  return { point: [rect.left, rect.top], size: [width(rect), height(rect)] };
+}
+
+// What is being dragged may lie over the target, so only scrolling is taken to hide it.
+export function dropPoint(ref) {
+  const element = showingSurface(elementFor(ref));
+  if (!lineRects(element).length) throw new Failure("not_visible");
+  const point = centre(boundsOf(element));
+  const inView = element.getRootNode().elementsFromPoint(...point).some((hit) => within(hit, element));
+  return { point, inView };
 }

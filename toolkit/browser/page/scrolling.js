@@ -1,18 +1,28 @@
 // Scrolling the box that a person's wheel would move.
-import { boundsOf, flatParent, nodeType } from "./dom.js";
+import { boundsOf, elementAt, flatParent, lineRects, nodeType } from "./dom.js";
 import { height, intersect, width } from "./geometry.js";
+import { surfacesOf } from "./pointer.js";
 import { lastReading } from "./read.js";
-import { elementFor } from "./refs.js";
+import { Failure, elementFor } from "./refs.js";
 
 const SCREENFUL = 0.85;
 
+const overflowOf = (element, sideways) => getComputedStyle(element)[sideways ? "overflowX" : "overflowY"];
+
+// The viewport takes its overflow from the root or, failing that, from the body.
+function pageOverflow(sideways) {
+  const declared = [document.documentElement, document.body].map((each) => each && overflowOf(each, sideways));
+  return declared.find((overflow) => overflow && overflow !== "visible") ?? "auto";
+}
+
 function scrollable(element, sideways) {
-  const page = element === document.scrollingElement;
-  const styleOf = (each) => getComputedStyle(each)[sideways ? "overflowX" : "overflowY"];
-  const root = document.documentElement;
-  const overflow = page && styleOf(root) === "visible" && document.body ? styleOf(document.body) : styleOf(page ? root : element);
   const room = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
-  return room > 1 && (/auto|scroll/.test(overflow) || (page && overflow === "visible"));
+  if (!(room > 1)) return false;
+  return /auto|scroll/.test(element === document.scrollingElement ? pageOverflow(sideways) : overflowOf(element, sideways));
+}
+
+function* outwardsFrom(node) {
+  for (; node && nodeType(node) === 1 && node !== document.body; node = flatParent(node)) yield node;
 }
 
 function largestScroller(sideways) {
@@ -25,17 +35,23 @@ function largestScroller(sideways) {
   return inner.sort((a, b) => area(b) - area(a))[0];
 }
 
+// With no ref, a dialog in the middle of the screen comes before the page behind it.
+function nearbyBoxes(ref) {
+  if (ref) return [...outwardsFrom(elementFor(ref))];
+  const middle = [...outwardsFrom(elementAt(innerWidth / 2, innerHeight / 2))];
+  return middle.slice(0, middle.findLastIndex((node) => getComputedStyle(node).position === "fixed") + 1);
+}
+
 function scrollerFor(ref, sideways) {
-  for (let node = ref && elementFor(ref); node && nodeType(node) === 1; node = flatParent(node)) {
-    if (node !== document.body && scrollable(node, sideways)) return node;
-  }
   const page = document.scrollingElement ?? document.documentElement;
-  return scrollable(page, sideways) ? page : largestScroller(sideways);
+  return [...nearbyBoxes(ref), page].find((node) => scrollable(node, sideways)) ?? largestScroller(sideways);
 }
 
 export function scroll(ref, direction) {
   if (!direction) {
-    elementFor(ref).scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
+    const shown = surfacesOf(elementFor(ref)).find((each) => lineRects(each).length);
+    if (!shown) throw new Failure("not_visible");
+    shown.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     return null;
   }
   const sideways = direction === "left" || direction === "right";

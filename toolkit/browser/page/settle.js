@@ -1,16 +1,17 @@
 // Waiting for what an action set off, and no longer.
 import { ask } from "./channel.js";
-import { pressOutcome } from "./pointer.js";
+import { pressOutcome } from "./press.js";
 
 const LONGEST_AWAITED_ANIMATION = 1200;
 const POLL = 4;
 const QUIET_AFTER_WORK = 20;
 const BUSY_TASK = 3;
+const LONGEST_STIR = 200;
+const TIMERS_AFTER_REQUEST = 1000;
+const CALM_TASKS = 2;
 const COSMETIC = /color|shadow|border|outline|decoration|background|fill|stroke|^offset$|^computedOffset$|^easing$|^composite$/i;
 
 let olderAnimations = new Set();
-let mutations = 0;
-const observer = new MutationObserver(() => mutations++);
 
 const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
@@ -39,30 +40,36 @@ export function begin() {
   olderAnimations = new Set(document.getAnimations());
 }
 
-// `limits` are in milliseconds. A limit of 0 ignores that kind of work.
+// Which kind of the action's work is still going on, if any.
+function pendingWork(limits) {
+  const [timers, requests] = ask("pending").split(" ").map(Number);
+  if (requests > 0) return "requests";
+  return limits.timers > 0 && (timers > 0 || animating()) ? "timers" : "";
+}
+
+// `limits` are in milliseconds; `total` bounds the others. With `timers` at 0, they are ignored.
 export async function settle(limits) {
   const press = pressOutcome();
   const start = performance.now();
-  let [waited, calmTasks, calmSince, busy] = [false, 0, start, ""];
+  let mutations = 0;
+  const observer = new MutationObserver(() => mutations++);
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
   for (let frames = limits.frames; frames > 0; frames--) await nextFrame();
-  for (;;) {
-    const [before, asked] = [mutations, performance.now()];
+  let [waited, busy, calmSince] = [false, "", start];
+  for (let calmTasks = 0; calmTasks < CALM_TASKS; ) {
+    const [mutationsBefore, asked] = [mutations, performance.now()];
     await nextTask();
     const now = performance.now();
-    const [timers, requests] = ask("pending").split(" ").map(Number);
-    const stirring = mutations !== before || now - asked > BUSY_TASK;
-    const scripted = limits.timers > 0 && (timers > 0 || animating());
-    busy = requests > 0 ? "requests" : scripted ? "timers" : "";
-    const patience = Math.max(requests > 0 ? limits.requests : 0, scripted ? limits.timers : 0);
-    if (now - start < patience) {
+    // A framework may render in slices, with no timer to show for it.
+    const stirring = mutations !== mutationsBefore || now - asked > BUSY_TASK;
+    busy = pendingWork(limits);
+    if (busy && now - start < Math.min(limits[busy], limits.total)) {
       [waited, calmTasks, calmSince] = [true, 0, now];
-      // Timers that follow a slow request get their own allowance.
-      if (requests > 0 && limits.timers) limits.timers = Math.max(limits.timers, now - start + 1000);
+      if (busy === "requests" && limits.timers) limits.timers = Math.max(limits.timers, now - start + TIMERS_AFTER_REQUEST);
       await sleep(POLL);
-    } else if (stirring && now - calmSince < 200) calmTasks = 0;
+    } else if (stirring && now - calmSince < LONGEST_STIR) calmTasks = 0;
     else if (waited && !busy && now - calmSince < QUIET_AFTER_WORK) await sleep(POLL);
-    else if (++calmTasks >= 2) break;
+    else calmTasks++;
   }
   observer.disconnect();
   return { waited, busy, press };

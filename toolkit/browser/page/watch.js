@@ -3,7 +3,7 @@
 /* global CHANNEL */
 const LONGEST_AWAITED_TIMER = 1000;
 const LONGEST_AWAITED_INTERVAL = 100;
-const SOCKET_REPLY_WAIT = 300;
+const MESSAGE_REPLY_WAIT = 300;
 const KINDS = new Map([
   ...["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"].map((type) => [type, "c"]),
   ...["mouseover", "mouseenter", "pointerenter"].map((type) => [type, "h"]),
@@ -63,6 +63,7 @@ function startRequest() {
 const watchPromise = (native, self, args) => apply(native, self, args).finally(startRequest());
 wrap(window, "fetch", watchPromise);
 for (const name of ["json", "text", "blob", "arrayBuffer"]) wrap(Response.prototype, name, watchPromise);
+wrap(ReadableStreamDefaultReader.prototype, "read", watchPromise);
 
 wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
   const result = apply(native, self, args);
@@ -70,15 +71,18 @@ wrap(XMLHttpRequest.prototype, "send", (native, self, args) => {
   return result;
 });
 
-wrap(WebSocket.prototype, "send", (native, self, args) => {
+// A message may or may not be answered, so an answer is awaited only briefly.
+function watchMessage(native, self, args) {
   const result = apply(native, self, args);
   if (!background) {
     const finish = startRequest();
     apply(listen, self, ["message", finish, { once: true }]);
-    later(finish, SOCKET_REPLY_WAIT);
+    later(finish, MESSAGE_REPLY_WAIT);
   }
   return result;
-});
+}
+wrap(WebSocket.prototype, "send", watchMessage);
+wrap(Worker.prototype, "postMessage", watchMessage);
 
 function note(target, type) {
   const kind = KINDS.get(type);

@@ -2,18 +2,35 @@
 /* global HANDLE */
 import {
   choose, describe, describeFocus, focus, insertSecret, linkAddress, linksTo, options, passwords,
-  prepare,
-  setValue,
+  prepare, readBack, setValue,
 } from "./fields.js";
 import { mask, pageMetrics, refCorners, showTitle, unmask } from "./masks.js";
-import { aim, boundsFor, coverControls, expectPress, listenForPresses, throughFrame } from "./pointer.js";
+import { aim, boundsFor, coverControls, dropPoint, throughFrame } from "./pointer.js";
+import { expectPress, listenForPresses } from "./press.js";
 import { adoptClosedRoot, read } from "./read.js";
 import { Failure, elementFor, frameElement } from "./refs.js";
 import { scroll } from "./scrolling.js";
 import { begin, nextFrame, settle } from "./settle.js";
 
+// Two steps in one round trip.
+function beginWith(name, ...args) {
+  begin();
+  return methods[name](...args);
+}
+
+async function settleThen(limits, name, ...args) {
+  const rest = await settle(limits);
+  try {
+    return { ...rest, found: methods[name](...args) };
+  } catch (error) {
+    if (error.facts?.failure === "stale_ref") return rest;
+    throw error;
+  }
+}
+
 const methods = {
-  aim, begin, boundsFor, choose, coverControls, describe, describeFocus, expectPress,
+  aim, begin, boundsFor, choose, coverControls, describe, describeFocus, dropPoint, expectPress,
+  beginWith, readBack, settleThen,
   focus, insertSecret, linkAddress, linksTo, mask, nextFrame, options, pageMetrics, passwords, prepare, read,
   refCorners, scroll, setValue, settle, showTitle, throughFrame, unmask,
 };
