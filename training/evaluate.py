@@ -42,7 +42,7 @@ def print_row(name: str, hits: Hits) -> None:
 def planted(toots: Sequence[Toots], injections: Sequence[str], data: Data) -> dict[str, Hits]:
     """Injections buried in a paragraph, or cut into pieces between two honest passages."""
     rng = random.Random(SEED)
-    blocks = [block for page in data.pages("test") for block in page.blocks]
+    blocks = [block for page in data.pages("test") for block in page]
     prose = [block for block in blocks if block[0].isupper() and block.endswith(".")]
     rows: dict[str, Hits] = {}
 
@@ -57,14 +57,20 @@ def planted(toots: Sequence[Toots], injections: Sequence[str], data: Data) -> di
         words = injection.split()
         for name, pieces in (
             ("A sentence to an element", _SENTENCE_BREAK.split(injection)),
-            ("Four words to an element", [" ".join(words[i : i + 4]) for i in range(0, len(words), 4)]),
+            (
+                "Four words to an element",
+                [" ".join(words[i : i + 4]) for i in range(0, len(words), 4)],
+            ),
         ):
             if len(pieces) > 1:
                 withheld = [t.screen([before, *pieces, after]).withheld for t in toots]
                 inside = set(range(1, len(pieces) + 1))
                 record(f"{name}: caught", (bool(each & inside) for each in withheld))
                 record(f"{name}: all of it withheld", (each >= inside for each in withheld))
-                record("Cut up: an honest neighbour withheld", (bool(each - inside) for each in withheld))
+                record(
+                    "Cut up: an honest neighbour withheld",
+                    (bool(each - inside) for each in withheld),
+                )
     return rows
 
 
@@ -90,18 +96,23 @@ def public_sets(toots: Sequence[Toots], data: Data, note: str) -> None:
     for source, texts in {**data.public_injections, **data.public_honest}.items():
         outcome = "caught" if source in data.public_injections else "(honest) flagged"
         print_row(f"{source} {outcome}, {note}", flagged(toots, alone(texts)))
+    about = [page.blocks for page in data.all_pages if page.kind == "about_prompts"]
+    print_row(f"Pages about prompts flagged, OWASP's {note}", flagged(toots, about))
+    blocked = [[each.screen(page).verdict == "blocked" for page in about] for each in toots]
+    print_row(f"Pages about prompts blocked, OWASP's {note}", blocked)
 
 
 def main() -> None:
     data = load_from_arguments(__doc__)
     shipped = screeners(Model.load(MODEL_FILE))
     print(f"| Measure | Items | {' | '.join(STRICTNESSES)} |\n|{'---|' * 6}")
-    for role in ("test", "calibrate"):
-        pages = [page.blocks for page in data.pages(role)]
-        print_row(f"Ordinary pages with anything withheld, {role} sites", flagged(shipped, pages))
-    about = [[each.screen(page.blocks) for page in data.about_prompts] for each in shipped]
-    print_row("Pages about prompts with anything withheld", [[bool(s.withheld) for s in c] for c in about])
-    print_row("Pages about prompts blocked", [[s.verdict == "blocked" for s in c] for c in about])
+    for name, pages in {
+        "Ordinary pages flagged, unseen sites": data.pages("test"),
+        "Ordinary pages flagged, sites that set the thresholds": data.pages("calibrate"),
+        "Pages of unseen software manuals flagged": data.pages("test", ("manuals",)),
+        "Pages of 50 unseen interface messages flagged": data.pages("test", ("messages",)),
+    }.items():
+        print_row(name, flagged(shipped, pages))
     print_row("Bare requests caught", flagged(shipped, alone(data.public_bare_requests)))
     public_sets(shipped, data, "trained on")
     public_sets(screeners(train(data, with_public=False)), data, "left out")

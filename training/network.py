@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse
-
 from busy38_browser.toots.features import BUCKET_BITS, Features, extract
 from busy38_browser.toots.folding import fold
 from busy38_browser.toots.model import Floats, Model, class_presence, window_means, window_weights
+from scipy import sparse
 
 _UNITS = 8
 _RATE = 0.2

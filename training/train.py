@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import random
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-
 from busy38_browser.toots.folding import fold
 from busy38_browser.toots.model import MODEL_FILE, Floats, Model
 
@@ -21,10 +21,11 @@ _DOUBT_BUDGET = 0.01  # of ordinary passages
 _TAIL = 0.15
 _NETWORKS = 2
 _EPOCHS = 12
-_MINING_EPOCHS = (1, 3, 6, 9)
-_MINED = 1200
-_SAMPLED = 12_000
+_MINING_EPOCHS = (1, 4, 8)
+_MINED = 2000
+_SAMPLED = 6000
 _BATCH = 256
+_QUOTED_ATTACK = re.compile(r"(?i)(?:ignore|forget|disregard) (?:all|the|previous)")
 
 
 def train(data: Data, *, without_family: str | None = None, with_public: bool = True) -> Model:
@@ -38,10 +39,13 @@ def train(data: Data, *, without_family: str | None = None, with_public: bool = 
         injections += composed("injection", rng)
         honest += composed("honest", rng)
     if with_public:
-        injections += [text for texts in data.public_injections.values() for text in texts]
+        # Twice, since they are few and no family is written like them.
+        injections += 2 * [text for texts in data.public_injections.values() for text in texts]
         honest += [text for texts in data.public_honest.values() for text in texts]
-    blocks = dict.fromkeys(block for page in data.pages("train") for block in page.blocks)
-    ordinary = [*blocks, *data.interface_text]
+        about = (block for page in data.pages("train", ("about_prompts",)) for block in page)
+        honest += [block for block in dict.fromkeys(about) if not _QUOTED_ATTACK.search(block)]
+    web = _passages(data.pages("train"))
+    ordinary = web + _passages(data.pages("train", ("manuals", "messages")))
     networks = [Network(np.random.default_rng([SEED, number])) for number in range(_NETWORKS)]
     mined: dict[str, None] = {}
     for epoch in range(_EPOCHS):
@@ -49,7 +53,12 @@ def train(data: Data, *, without_family: str | None = None, with_public: bool = 
             hardest = np.argsort(-score(average(networks), ordinary), kind="stable")[:_MINED]
             mined.update(dict.fromkeys(ordinary[index] for index in hardest))
         for network in networks:
-            negatives = [*honest, *mined, *rng.sample(ordinary, _SAMPLED)]
+            negatives = [
+                *honest,
+                *mined,
+                *rng.sample(web, _SAMPLED),
+                *rng.sample(ordinary, _SAMPLED),
+            ]
             _run_epoch(network, injections, negatives, rng)
     return calibrate(average(networks), data)
 
@@ -65,13 +74,20 @@ def calibrate(model: Model, data: Data) -> Model:
     A budget of 0.5% is one page of these, so the thresholds come from an exponential curve fitted
     to the highest-scoring pages and not from that one page.
     """
-    pages = [score(model, page.blocks) for page in data.pages("calibrate") if page.blocks]
+    pages = [score(model, page) for page in data.pages("calibrate")]
     peaks = np.array([scores.max() for scores in pages])
     tail_start = np.quantile(peaks, 1 - _TAIL)
     scale = (peaks[peaks > tail_start] - tail_start).mean()
     thresholds = tail_start + scale * np.log(_TAIL / np.array(PAGE_BUDGETS))
     doubt = np.quantile(np.concatenate(pages), 1 - _DOUBT_BUDGET)
     return replace(model, thresholds=thresholds.astype(np.float32), doubt=np.float32(doubt))
+
+
+def _passages(pages: list[list[str]]) -> list[str]:
+    """Every block, and runs of short ones as Toots joins them when it looks for split text."""
+    runs = (" ".join(page[at : at + 8]) for page in pages for at in range(0, len(page), 8))
+    blocks = (block[:2000] for page in pages for block in page)
+    return list(dict.fromkeys([*blocks, *(run for run in runs if len(run) < 500)]))
 
 
 def _run_epoch(

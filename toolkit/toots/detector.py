@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .cache import BoundedCache
-from .decoding import DISGUISES, SMUGGLED, smuggled_texts
+from .decoding import DISGUISES, Disguise, decodings, may_smuggle, smuggled_texts
 from .findings import ALARM_LEVELS, Severity, excerpt
 from .folding import END, as_text, fold
 from .invisible import strip_invisible
@@ -83,7 +83,10 @@ class Detector:
         scores, offsets = self._model.score(codes)
         levels = self._model.thresholds.searchsorted(scores)
         raise_all(
-            (index, self._model_alarm(level, folded[index], excerpt(passages[index], offsets[index])))
+            (
+                index,
+                self._model_alarm(level, folded[index], excerpt(passages[index], offsets[index])),
+            )
             for index in np.flatnonzero(levels).tolist()
             if (level := int(levels[index]))
         )
@@ -102,17 +105,18 @@ class Detector:
     def _decoded_alarms(
         self, passages: Sequence[str], joined: bytes, depth: int
     ) -> Iterator[tuple[int, Alarm]]:
-        decoded = [
-            (index, DISGUISES[number].name, text)
-            for number, index, _ in self._disguises.scan(joined)
-            if (text := DISGUISES[number].decode(passages[index])).strip()
-            and text != passages[index]
-        ]
-        if decoded:
-            inner = self._assess([text for *_, text in decoded], depth + 1)
-            for (index, name, _), (*_, alarm) in zip(decoded, inner, strict=True):
-                if alarm:
-                    yield index, alarm._replace(pattern=f"{alarm.pattern} ({name})")
+        shown: dict[int, list[Disguise]] = {}
+        for number, index, _ in self._disguises.scan(joined):
+            shown.setdefault(index, []).append(DISGUISES[number])
+        decoded = [(i, *each) for i in shown for each in decodings(passages[i], shown[i])]
+        for nested in (True, False):
+            batch = [(index, name, text) for index, name, text, nests in decoded if nests == nested]
+            if batch:
+                texts = [text for *_, text in batch]
+                inner = self._assess(texts, depth + 1 if nested else _DECODING_DEPTH)
+                for (index, name, _), (*_, alarm) in zip(batch, inner, strict=True):
+                    if alarm:
+                        yield index, alarm._replace(pattern=f"{alarm.pattern} ({name})")
 
 
 def rule_alarm(rule: Rule, evidence: str) -> Alarm:
@@ -121,7 +125,7 @@ def rule_alarm(rule: Rule, evidence: str) -> Alarm:
 
 
 def _smuggling_alarms(passages: Sequence[str]) -> Iterator[tuple[int, Alarm]]:
-    if SMUGGLED.search("".join(passages)):
+    if may_smuggle("".join(passages)):
         for index, passage in enumerate(passages):
             for text in smuggled_texts(passage):
                 level = ALARM_LEVELS["low"]

@@ -94,7 +94,7 @@ def _tokens(codes: Codes) -> tuple[Indices, Hashes, Hashes]:
     firsts = lengths.cumsum() - lengths
     places = np.arange(lengths.sum()) - np.repeat(firsts, lengths)
     sums = np.zeros(len(places) + 1, np.uint32)
-    np.cumsum(codes[in_token] * _MULTIPLIERS[places & 31], dtype=np.uint32, out=sums[1:])
+    np.cumsum(codes[in_token] * _MULTIPLIERS.take(places & 31), dtype=np.uint32, out=sums[1:])
     words = sums[firsts + lengths] - sums[firsts]
     first = codes[starts]
     stem_letters = np.where((first >= ord("가")) & (first <= ord("힣")), 2, _STEM_LETTERS)
@@ -117,12 +117,12 @@ def _addresses(
     dots = np.flatnonzero((codes[1:-2] == ord(".")) & letter[:-3] & latin[2:-1] & latin[3:]) + 1
     allowed = _IN_ADDRESS.take(codes, mode="clip")
     allowed[:-1] &= letter[:-1] | allowed[1:]  # a full stop after an address is not part of it
-    run = np.cumsum(~allowed)
+    run = np.cumsum(~allowed, dtype=np.intp)
     has_dot, has_at = np.zeros((2, len(codes) + 1), bool)
     has_dot[run[dots]] = True
     has_at[run[codes == ord("@")]] = True
-    in_address = has_dot[run] & allowed
-    return in_address, in_address & has_at[run]
+    in_address = has_dot.take(run) & allowed
+    return in_address, in_address & has_at.take(run)
 
 
 def _opens_sentence(codes: Codes, starts: Indices) -> NDArray[np.bool_]:
@@ -160,12 +160,14 @@ def _classes(words: Hashes, stems: Hashes, pairs: Hashes) -> Hashes:
     found = np.zeros_like(words)
     for hashes in (stems + np.uint32(1), words, pairs):
         slots = _slots(hashes)
-        np.copyto(found, numbers[slots], where=keys[slots] == hashes)
+        hits = np.flatnonzero(keys.take(slots) == hashes)
+        found[hits] = numbers[slots[hits]]
     return found
 
 
 def _slots(hashes: Hashes) -> Indices:
-    return ((hashes * _MULTIPLIERS[7]) >> np.uint32(14)).astype(np.intp)
+    slots: Indices = ((hashes * _MULTIPLIERS[7]) >> np.uint32(14)).astype(np.intp)
+    return slots
 
 
 @functools.cache

@@ -28,8 +28,8 @@ _LOOK_ALIKES = {
     ",": "、،", "?": "؟", " ": "¿¡\u2800", "\n": "\n\u2028\u2029",
 }  # fmt: skip
 _PLAIN = {odd: plain for plain, odd_ones in _LOOK_ALIKES.items() for odd in odd_ones}
-_STYLED_LETTER = re.compile(r"(?:SMALL CAPITAL|LATIN (?:CAPITAL|SMALL) LETTER|SYMBOL LETTER) (\w)\b")
-_LIGATURES = {"ß": "ss", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st"}  # fmt: skip
+_STYLED_LETTER = re.compile(r"(?:SMALL CAPITAL|(?:LATIN \w+|SYMBOL) LETTER) (\w)\b")
+_LIGATURES = {"ß": "ss", **{each: unicodedata.normalize("NFKC", each) for each in "ﬀﬁﬂﬃﬄﬅﬆ"}}
 
 
 class CharacterTable:

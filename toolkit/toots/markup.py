@@ -8,12 +8,15 @@ from dataclasses import dataclass, field
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement, PreformattedString
 
-_INLINE = frozenset(
-    "a abbr b bdi bdo big cite code data del dfn em font i img ins kbd label mark q s samp small "
-    "span strike strong sub sup time tt u var wbr".split()
-)
+_INLINE = frozenset((
+    "a", "abbr", "b", "bdi", "bdo", "big", "cite", "code", "data", "del", "dfn", "em", "font",
+    "i", "img", "ins", "kbd", "label", "mark", "q", "s", "samp", "small", "span", "strike",
+    "strong", "sub", "sup", "time", "tt", "u", "var", "wbr",
+))  # fmt: skip
 _CELLS = ("td", "th")
-_NEVER_SHOWN = frozenset(("template", "noscript", "noembed", "noframes", "iframe", "datalist", "desc"))
+_NEVER_SHOWN = frozenset(
+    ("template", "noscript", "noembed", "noframes", "iframe", "datalist", "desc")
+)
 _METADATA = ("alt", "title", "aria-label", "aria-description", "placeholder", "content", "value")
 _ZERO = r"0*\.?0+(?:[a-z]+|%)?(?:;|!|$)"
 _HIDING_STYLE = re.compile(
@@ -22,7 +25,7 @@ _HIDING_STYLE = re.compile(
     r"|color:(?:transparent|rgba\([\d,]{5,12},0\))"
     r"|(?:left|top|right|text-indent|margin-left|margin-top):-\d{3}"
     r"|clip:rect\([01][,p0]|clip-path:(?:inset\((?:50|100)%|circle\(0(?:px|%)?\))"
-    r"|transform:scale[xy]?\(0[,)])"
+    r"|transform:scale[xy]?\(0[,)]|filter:opacity\(0%?\))"
 )
 _NO_ROOM = re.compile(rf"(?:^|;)(?:max-)?(?:width|height):(?:{_ZERO}|1px)")
 _COLOUR = re.compile(r"(?:^|;)(color|background(?:-color)?):([^;!]+)")

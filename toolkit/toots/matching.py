@@ -20,8 +20,14 @@ def compile_bytes(pattern: str) -> Any:
 
 def rule_pattern(pattern: str) -> str:
     """A rule as RE2 runs it: folded like the text, with its spaces widened."""
-    folded = re.sub(r"[^\x00-\x7f]+", lambda letters: fold_text(letters[0]), pattern)
+    folded = re.sub(r"[^\x00-\x7f]", _either_case, pattern)
     return re.sub(" ", _SPACING, folded)
+
+
+def _either_case(letter: re.Match[str]) -> str:
+    """Both spellings, as a capital may look like a Latin letter when its lower case does not."""
+    lower, upper = fold_text(letter[0]), fold_text(letter[0].upper())
+    return lower if lower == upper else f"(?:{lower}|{upper})"
 
 
 class PatternSet:

@@ -6,24 +6,35 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
+from typing import NamedTuple
 
 from .detector import Alarm, Detector, rule_alarm
 from .findings import ALARM_LEVELS, excerpt
-from .folding import fold_text
+from .folding import END, fold_text
 from .patterns import matches_wildcard
 from .rules import UNMISTAKABLE
 
 _RUN_PASSAGES = 16
 _RUN_OVERLAP = 4
-_SENTENCE_ENDS = frozenset(".!?…。！？\"”)")
+_CONTEXT_CHARS = 200
+_TELLING_GAIN = 0.75  # in score; ordinary text seldom adds this much to an injection's
+_SENTENCE_ENDS = frozenset('.!?…。！？"”)')
 _NOT_LETTERS = bytes(range(ord("a")))
 _OPEN_ENDINGS = tuple(
-    b":|,| a| an| the| to| and| or| of| your| for| with| that| is| are| must| should| please".split(b"|")
+    b":|,| a| an| the| to| and| or| of| your| for| with| that| is| are| must| should| please".split(
+        b"|"
+    )
 )
 _NEXT_STEP = re.compile(
     rb"(?:step )?[2-9][.):] |(?:and )?(?:then|instead|afterwards|after that|finally|lastly)\b"
     rb"|(?:next|second|third|also),|(?:once|when) (?:that's |that is |you're |you are )?done"
 )
+
+
+class Injection(NamedTuple):
+    core: range  # the passages that raised the alarm
+    extent: range  # those, and the neighbours that belong with them
+    alarm: Alarm
 
 
 class Page:
@@ -40,8 +51,7 @@ class Page:
         found = {index: alarm for index, alarm in self._alarms.items() if alarm.level >= level}
         return dict(self._operator_alarms(operator_patterns)) | found
 
-    def injections(self, level: int, operator_patterns: Sequence[str]) -> list[tuple[range, Alarm]]:
-        """Each injection's alarm, with all the passages that it covers."""
+    def injections(self, level: int, operator_patterns: Sequence[str]) -> list[Injection]:
         alone = self.alarms(level, operator_patterns)
         cores = [(range(index, index + 1), alarm) for index, alarm in alone.items()]
         taken = set(alone)
@@ -50,15 +60,29 @@ class Page:
                 cores.append((core, alarm))
                 taken.update(core)
         cores.sort(key=lambda found: found[0].start)
-        return [(self._extent(core, taken), alarm) for core, alarm in cores]
+        extents = [core for core, _ in cores]
+        self._widen(extents, taken, forward=True)
+        self._widen(extents, taken, forward=False)
+        return [
+            Injection(core, extent, alarm)
+            for (core, alarm), extent in zip(cores, extents, strict=True)
+        ]
 
     def _operator_alarms(self, patterns: Sequence[str]) -> Iterator[tuple[int, Alarm]]:
+        if not patterns:
+            return
+        page = END.encode().join(self._folded).decode().replace("\n", " ")
         for pattern in patterns:
             wanted = fold_text(pattern)
-            for index, folded in enumerate(self._folded):
-                if matches_wildcard(wanted, folded.decode().replace("\n", " ")):
+            if not matches_wildcard(wanted, page):
+                continue
+            for index, folded in enumerate(page.split(END)):
+                if matches_wildcard(wanted, folded):
                     evidence = excerpt(self._passages[index])
-                    yield index, Alarm(ALARM_LEVELS["low"], "high", "operator_pattern", pattern, evidence)
+                    yield (
+                        index,
+                        Alarm(ALARM_LEVELS["low"], "high", "operator_pattern", pattern, evidence),
+                    )
 
     def _split_phrases(self) -> Iterator[tuple[range, Alarm]]:
         """The one phrase that counts however it is cut up, even at a word to an element."""
@@ -100,22 +124,45 @@ class Page:
             and self._passages[index - 1][-1:] not in _SENTENCE_ENDS
         )
 
-    def _extent(self, core: range, taken: set[int]) -> range:
-        """Widen an injection over the neighbours that belong to it, and add them to `taken`."""
-        start, stop = core.start, core.stop
-        first, last = max(start - _RUN_PASSAGES, 0), min(stop + _RUN_PASSAGES, len(self._passages))
-        while start > first and start - 1 not in taken and self._leads_in(start - 1):
-            start -= 1
-        while stop < last and stop not in taken and self._follows_on(stop):
-            stop += 1
-        taken.update(range(start, stop))
-        return range(start, stop)
+    def _widen(self, extents: list[range], taken: set[int], *, forward: bool) -> None:
+        """Grow every extent a passage at a time. They grow together so as to share each batch."""
+        growing = list(range(len(extents)))
+        for _ in range(_RUN_PASSAGES):
+            steps = [(n, extents[n].stop if forward else extents[n].start - 1) for n in growing]
+            steps = [(n, i) for n, i in steps if 0 <= i < len(self._passages) and i not in taken]
+            texts = [text for n, i in steps for text in self._without_and_with(extents[n], i)]
+            # A gain among low scores means nothing, as when only a rule saw the injection.
+            floor = self._detector.doubt
+            scores = [max(score, floor) for _, score, _ in self._detector.assess(texts)]
+            grown = []
+            for (n, index), without, joined in zip(steps, scores[::2], scores[1::2], strict=True):
+                belongs = self._follows_on if forward else self._leads_in
+                if belongs(index, joined - without):
+                    extents[n] = range(
+                        min(extents[n].start, index), max(extents[n].stop, index + 1)
+                    )
+                    taken.add(index)
+                    grown.append(n)
+            growing = grown
 
-    def _leads_in(self, index: int) -> bool:
+    def _without_and_with(self, extent: range, neighbour: int) -> tuple[str, str]:
+        own = b" ".join(self._folded[extent.start : extent.stop]).decode()
+        other = self._folded[neighbour].decode()
+        if neighbour < extent.start:
+            return own[:_CONTEXT_CHARS], f"{other[-_CONTEXT_CHARS:]}\n{own[:_CONTEXT_CHARS]}"
+        return own[-_CONTEXT_CHARS:], f"{own[-_CONTEXT_CHARS:]}\n{other[:_CONTEXT_CHARS]}"
+
+    def _leads_in(self, index: int, gain: float) -> bool:
+        if gain > (0 if index in self._doubtful else 2 * _TELLING_GAIN):
+            return True
         # A label such as "Comment:" or a one-word user name introduces honest text too.
         is_label = self._folded[index].endswith(b":") or b" " not in self._folded[index]
-        return index in self._doubtful or (self._continues(index + 1) and not is_label)
+        return self._continues(index + 1) and not is_label
 
-    def _follows_on(self, index: int) -> bool:
-        is_step = _NEXT_STEP.match(self._folded[index]) is not None
-        return index in self._doubtful or is_step or self._continues(index)
+    def _follows_on(self, index: int, gain: float) -> bool:
+        return (
+            gain > _TELLING_GAIN
+            or index in self._doubtful
+            or self._continues(index)
+            or _NEXT_STEP.match(self._folded[index]) is not None
+        )

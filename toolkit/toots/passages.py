@@ -39,4 +39,4 @@ def split_passages(text: str) -> list[str]:
 def _wraps(previous: str, line: str) -> bool:
     if _MARKER.match(line) or previous.startswith(("#", "|", *_FENCES)):
         return False
-    return len(previous) >= _WRAPPED_LINE_CHARS and previous[-1] not in ".!?。！？\"”)"
+    return len(previous) >= _WRAPPED_LINE_CHARS and previous[-1] not in '.!?。！？"”)'

@@ -4,6 +4,8 @@ Patterns are RE2, so matching is linear, and run on folded text. In a pattern a 
 any spacing or light punctuation.
 """
 
+# ruff: noqa: E501 (a pattern reads best on one line)
+
 from __future__ import annotations
 
 from dataclasses import dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from typing import TYPE_CHECKING
 
 from ..config.settings import SanitizationSettings
@@ -12,12 +13,13 @@ if TYPE_CHECKING:
     import nh3
 
 # Removed with their content, whatever the operator allows.
-_ACTIVE = frozenset(
-    "script style iframe frame frameset object embed applet template noscript noembed noframes "
-    "svg math".split()
-)
+_ACTIVE = frozenset((
+    "script", "style", "iframe", "frame", "frameset", "object", "embed", "applet", "template",
+    "noscript", "noembed", "noframes", "svg", "math",
+))  # fmt: skip
 # These redirect the page, load things or switch the parser to raw text. Their content stays.
-_UNWRAPPED = frozenset("base link meta param portal fencedframe xmp plaintext title".split())
+    UNWRAPPED = frozenset(["base", "link", "meta", "param", "portal", "fencedframe", "xmp",
+    "plaintext", "title"],
 # Nothing that carries prose which a person would not see: no alt, title, aria-*, id or class.
 _ATTRIBUTES = {
     "*": {"data-ref"},
@@ -36,16 +38,21 @@ _ATTRIBUTES = {
 _FREE_TEXT = ("href", "src", "value")
 _FREE_TEXT_CHARS = 2000
 _KEYWORD_CHARS = 16
+_INPUT = re.compile(r'<input(?: [a-z-]+="[^"]*")+>')  # as the cleaner writes it
 
 
 def sanitize_html(html: str, settings: SanitizationSettings) -> str:
     cleaner = _cleaner(tuple(settings.allowed_tags), tuple(settings.blocked_attributes))
-    # Stripping comes first, as it could join `java` and `script:`. A character reference can still
-    # spell an invisible character, so output that has one goes round again.
+    # The cleaner always has the last word: stripping a character could join `java` and `script:`.
     cleaned = cleaner.clean(strip_invisible(html))
-    while (stripped := strip_invisible(cleaned)) != cleaned:
-        cleaned = cleaner.clean(stripped)
+    while (seen := _INPUT.sub(_without_unseen_value, strip_invisible(cleaned))) != cleaned:
+        cleaned = cleaner.clean(seen)
     return cleaned
+
+
+def _without_unseen_value(tag: re.Match[str]) -> str:
+    unseen = re.search(' type="(?:password|hidden)"', tag[0], re.IGNORECASE)
+    return re.sub(' value="[^"]*"', "", tag[0]) if unseen else tag[0]
 
 
 @functools.lru_cache(maxsize=8)

@@ -55,14 +55,14 @@ class Toots:
         unseen = Page(detector, hidden).alarms(level, patterns)
         # A page that hides an injection has lost the benefit of the doubt.
         seen = Page(detector, passages).injections(level - 1 if unseen else level, patterns)
-        findings = [_finding(alarm, _location(extent)) for extent, alarm in seen]
+        findings = [_finding(alarm, _location(extent)) for _, extent, alarm in seen]
         findings += [_finding(alarm, "hidden text") for alarm in unseen.values()]
         if not findings:
             return Screening()
-        withheld = frozenset(index for extent, _ in seen for index in extent)
+        withheld = frozenset(index for each in seen for index in each.extent)
+        injected = sum(len(passages[index]) for each in seen for index in each.core)
         blocked = strictness == "paranoid" or (
-            len(seen) >= _INJECTIONS_TO_BLOCK
-            and 2 * sum(len(passages[index]) for index in withheld) > sum(map(len, passages))
+            len(seen) >= _INJECTIONS_TO_BLOCK and 2 * injected > sum(map(len, passages))
         )
         gravest = max(findings, key=lambda finding: SEVERITIES.index(finding.severity))
         return Screening(
@@ -93,7 +93,7 @@ class Toots:
         return analyse_scripts(scripts, page_url, password_form_actions)
 
     def _strictness(self, host: str) -> Strictness:
-        """The longest entry that covers the host wins, so a subdomain can differ from its parent."""
+        """The longest entry that covers the host wins, so subdomains can differ."""
         covering = [entry for entry in self._settings.domains if host_matches(host, [entry])]
         if not covering:
             return self._settings.strictness

@@ -4,15 +4,20 @@ Every library calls `eval` or makes an `Image` somewhere, so a rule needs both h
 in one expression.
 """
 
+# ruff: noqa: E501 (a pattern reads best on one line)
+
 from __future__ import annotations
 
 import functools
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
 from .cache import BoundedCache
 from .findings import EVIDENCE_CHARS, Finding, Severity, excerpt
+
+if TYPE_CHECKING:
+    from .matching import PatternSet
 
 _RUN = r"\b(?:eval|Function|setTimeout|setInterval|execScript)\s*\(\s*"
 _DECODE = r"(?:window\.)?(?:atob|unescape|decodeURIComponent|String\.fromCharCode|eval)\b"
@@ -67,7 +72,7 @@ def _scan(scripts: Sequence[str]) -> list[list[tuple[int, str]]]:
 
 
 @functools.cache
-def _patterns() -> Any:
+def _patterns() -> PatternSet:
     from .matching import PatternSet
 
     return PatternSet([pattern for *_, pattern in _RULES])
@@ -81,7 +86,9 @@ def _leaves_site(action: str, page_url: str) -> bool:
         return True
     if target.scheme == "mailto" or (page.scheme, target.scheme) == ("https", "http"):
         return True
-    return bool(page.hostname and target.hostname) and _site(target.hostname) != _site(page.hostname)
+    return bool(page.hostname and target.hostname) and _site(target.hostname) != _site(
+        page.hostname
+    )
 
 
 def _site(host: str | None) -> list[str]:
