@@ -20,6 +20,11 @@ from busy38_browser import Browser
 
 FORMATS = ("ai", "interactive", "aria", "html", "text")
 WORST = 20
+# innerText lists every option of a closed drop-down, which `format=text` does not.
+INNER_TEXT = """() => {
+    for (const option of document.querySelectorAll("option:not(:checked)")) option.remove();
+    return document.body?.innerText ?? "";
+}"""
 
 
 def words(text: str) -> Counter[str]:
@@ -50,7 +55,7 @@ def main() -> int:
             if results[0]["verdict"] != "clean":
                 flagged.append(path.name)
             bare.goto(f"{origin}/{path.name}", wait_until="domcontentloaded")
-            theirs = words(bare.evaluate("document.body?.innerText ?? ''"))
+            theirs = words(bare.evaluate(INNER_TEXT))
             shared = theirs & words(results[-1]["text"])
             kept[path.name] = shared.total() / theirs.total() if theirs else 1
         for name in sorted(kept, key=kept.__getitem__)[:WORST]:

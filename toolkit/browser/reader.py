@@ -219,5 +219,5 @@ def _hints(top: FrameReading, unread_frames: int) -> Hints:
         scroll_locked=facts["cutOff"] >= _NOTICEABLE_LETTERS,
         unread_frames=unread_frames,
         shows_password=any(each.facts["showsPassword"] for each in top.walk()),
-        looks_unfinished=sparse or facts["modal"] or facts["animating"],
+        looks_unfinished=sparse or facts["modal"] or facts["fadingNow"],
     )

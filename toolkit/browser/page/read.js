@@ -40,7 +40,7 @@ function describeFrame(box, view) {
 }
 
 function seeText(items, view) {
-  const hints = { covers: new Set(), modal: false, fading: 0, cutOff: 0, animating: false, letters: 0 };
+  const hints = { covers: new Set(), modal: false, fading: 0, cutOff: 0, fadedInView: 0, letters: 0 };
   for (const run of items) {
     if (!run.box || run.blank) continue;
     seeRun(run, view);
@@ -52,7 +52,7 @@ function seeText(items, view) {
       hints.modal ||= view.cover.veil || view.veils.includes(view.cover);
       run.behindDialog = true;
     } else if (run.why === "faded" || run.why === "faint") {
-      if (inView) hints.animating = true;
+      if (inView) hints.fadedInView += run.unseen.length;
       else if (run.why === "faded" && !run.box.pinned && fadesIn(run.box)) hints.fading += run.unseen.length;
     } else if (run.why === "clipped" && view.locked && run.first.top >= innerHeight && run.box.inside.space === view.page) {
       hints.cutOff += run.unseen.length;
@@ -92,6 +92,7 @@ function readOnce(wanted) {
     ...page,
     ...hints,
     showsPassword: items.some((item) => showsPassword(item.control)),
+    fadingNow: hints.fadedInView > hints.letters || (hints.fadedInView > 0 && document.getAnimations().length > 0),
     covered: covers.size > 0,
     coverRefs: coverRefs(items, covers),
     unseen: unseenPassages(found),

@@ -117,8 +117,9 @@ function hitTestDisagrees(painter, box, x, y, view) {
 }
 
 // Gathers into `view.beneath` the painters under a rectangle, and judges those over it.
-// `whole` forces a verdict, by the centre, on something that cannot be split further.
-function survey(rect, box, place, order, slack, whole, view) {
+// `whole` forces a verdict, by the centre, on something that cannot be split further. The box's own
+// descendants, up to `ownUntil`, are part of it rather than a cover.
+function survey(rect, box, place, order, slack, whole, view, ownUntil = 0) {
   if (!contains(place.clip, rect, 2, slack)) {
     const [leastX, leastY] = whole ? [Math.min(width(rect) / 2, 20), slack * 1.2] : [2, slack];
     if (!overlaps(place.clip, rect, leastX, leastY)) return "clipped";
@@ -141,6 +142,8 @@ function survey(rect, box, place, order, slack, whole, view) {
           if (!beneath.includes(painter)) beneath.push(painter);
           continue;
         }
+        const owner = (painter.box.pseudo ? painter.box.parent : painter.box).index;
+        if (owner >= box.index && owner < ownUntil && !painter.veil) continue;
         // What can be scrolled out from under a fixed or sticky bar is visible.
         const slides = painter.box.sticky && painter.box.sticky !== box.sticky;
         const reach = slides ? envelopeOf(area, space) : area;
@@ -288,11 +291,8 @@ export function seeBox(box, view, opacity = box.opacity) {
   const rect = rectOf(box);
   if (Math.min(width(rect), height(rect)) * view.scale < 3) return "tiny";
   if (marooned(rect, box, view)) return "clipped";
-  // Later than all of its own contents, so that they do not count as covering it.
   const order = turn(box.layer, INLINE, box.end - 0.5);
-  const verdict = survey(rect, box, box.place, order, Math.min(height(rect) * 0.35, 6), true, view);
-  const own = view.cover && !view.cover.veil && view.cover.box.index > box.index && view.cover.box.index < box.end;
-  return own ? SEEN : verdict;
+  return survey(rect, box, box.place, order, Math.min(height(rect) * 0.35, 6), true, view, box.end);
 }
 
 // The colours behind the box that `seeBox` has just judged.
