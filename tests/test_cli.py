@@ -74,7 +74,7 @@ def test_config_goes_anywhere_on_the_line(cli, tmp_path):
     assert "moderate" in cli(*option, "run", "[browser:status /]").stdout
     assert "moderate" in cli("run", "[browser:status /]", *option).stdout
     assert cli("audit", *option).stdout.count("status") == 2
-    assert "4 records" in cli("audit", "verify", *option).stdout
+    assert "Records: 4." in cli("audit", "verify", *option).stdout
     assert cli("audit", "report", "-o", "-", *option).stdout.lower().startswith("<!doctype html>")
 
 

@@ -17,21 +17,24 @@ from support import write_policy
 @pytest.fixture(scope="module")
 def screen(tmp_path_factory):
     """The environment in which a window can be asked for."""
+    browser = tmp_path_factory.mktemp("screen") / "browser"
     try:
-        has_window = shutil.which("Xvfb") and find_executable(BrowserSettings(headless=False))
+        full = shutil.which("Xvfb") and find_executable(BrowserSettings(headless=False))
     except BrowserError:
-        has_window = False
-    if not has_window or "headless" in has_window:
-        browser = tmp_path_factory.mktemp("screen") / "browser"
-        browser.write_text(
-            f'#!/bin/sh\nexec "{find_executable(BrowserSettings())}" --headless "$@"'
-        )
-        browser.chmod(0o700)
+        full = None
+    program = f'"{full}"' if full else f'"{find_executable(BrowserSettings())}" --headless'
+    # The page plays the person, so it has to be allowed to close the window.
+    browser.write_text(
+        f'#!/bin/sh\nexec {program} "$@" --blink-settings=allowScriptsToCloseWindows=true'
+    )
+    browser.chmod(0o700)
+    if not full:
         yield {"DISPLAY": "unused", "BUSY38_BROWSER_EXECUTABLE": browser}
         return
     command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield {"DISPLAY": f":{server.stdout.readline().strip()}"}
+        display = f":{server.stdout.readline().strip()}"
+        yield {"DISPLAY": display, "BUSY38_BROWSER_EXECUTABLE": browser}
         server.terminate()
 
 
@@ -63,7 +66,6 @@ def test_a_person_signs_in_and_an_agent_finds_the_login(installed, screen, polic
 
     site.add("/sign-in", sign_in)
     site.add("/welcome", welcome)
-    # The page plays the person. It closes its own window by way of one that it may close.
     closing = ".then(() => window.close())" * (ending == "window")
     person = f"<script>fetch('/sign-in').then(() => fetch('/welcome')){closing}</script>"
     url = site.page(f"<p>Sign in</p>{person}")

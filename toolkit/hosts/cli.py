@@ -11,10 +11,8 @@ from typing import Any, NoReturn
 
 from .. import __version__
 from ..errors import BrowserError, missing_dependency
-from .commands import audit, check, demo, doctor, login, mcp, run, screen, shell
 from .commands.terminal import complain
 
-_COMMANDS = (run, shell, doctor, demo, screen, check, login, mcp, audit)
 _INTERRUPTED = 128 + signal.SIGINT
 
 
@@ -33,15 +31,23 @@ class _Parser(argparse.ArgumentParser):
         sys.exit(1)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _parser() -> _Parser:
+    # Imported here, so that a missing dependency is answered with its install command.
+    from .commands import audit, check, demo, doctor, login, mcp, run, screen, shell
+
     parser = _Parser(
         prog="busy38-browser", description="A browser that AI agents can be trusted with."
     )
     parser.add_argument("--version", action="version", version=f"%(prog)s {__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for command in _COMMANDS:
+    for command in (run, shell, doctor, demo, screen, check, login, mcp, audit):
         command.register(subparsers)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
     try:
+        parser = _parser()
         args = parser.parse_args(argv, argparse.Namespace(config=None))
         if args.config == "":  # an unset shell variable must not select the default policy
             parser.error("--config is empty; name a file")

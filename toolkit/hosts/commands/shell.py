@@ -10,6 +10,7 @@ import sys
 from typing import Any
 
 from ...cheatcodes import parse
+from ...errors import BrowserError
 from .terminal import complain, say, show_reply
 
 _GREETING = "Type a cheatcode, or for short: navigate example.com, click 3, help. Ctrl-D leaves."
@@ -27,7 +28,9 @@ def as_cheatcode(line: str) -> str:
     if not re.fullmatch(r"[\w-]+", name) or (name not in ACTIONS and parse(line)):
         return line
     rest = rest.strip()
-    if rest and not re.match(r"\w+=", rest) and name in ACTIONS and ACTIONS[name].params:
+    if name not in ACTIONS:
+        rest = ""  # the reply names the nearest action
+    elif rest and not re.match(r"\w+=", rest) and ACTIONS[name].params:
         if not re.search(r"^[\"']|\s\w+=", rest):
             rest = shlex.quote(rest)
         rest = f"{next(iter(ACTIONS[name].params))}={rest}"
@@ -58,6 +61,9 @@ def _shell(args: argparse.Namespace) -> int:
                 failed |= not (results and results[-1]["success"])
             except EOFError:
                 break
+            except UnicodeDecodeError as error:
+                message = f"The input is not {error.encoding} text; save it as that."
+                raise BrowserError("bad_input", message) from None
             except KeyboardInterrupt:
                 if not is_person:
                     raise
