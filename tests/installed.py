@@ -45,8 +45,8 @@ class Installed:
 def copy_checkout(destination):
     """What a clone holds of the plugin, with none of the litter of earlier builds."""
     litter = shutil.ignore_patterns("__pycache__")
-    shutil.copytree(ROOT / "toolkit", destination / "toolkit", symlinks=True, ignore=litter)
-    for pattern in ("*.toml", "*.txt", "*.yaml", "*.json", "*.md", "LICENSE"):
+    shutil.copytree(ROOT / "toolkit", destination / "toolkit", ignore=litter)
+    for pattern in ("*.toml", "*.txt", "*.yaml", "*.json", "*.md", "*.in", "setup.py", "LICENSE"):
         for path in ROOT.glob(pattern):
             shutil.copy(path, destination)
     return destination

@@ -11,7 +11,7 @@ def test_the_wheel_holds_the_whole_package_and_nothing_else(installed):
         shipped = {name for name in wheel.namelist() if ".dist-info/" not in name}
         assert wheel.read("busy38_browser/security.yaml") == (ROOT / "security.yaml").read_bytes()
     package = ROOT / "toolkit"
-    assert shipped == {
+    assert shipped - {"busy38_browser/security.yaml", "busy38_browser/manifest.json"} == {
         f"busy38_browser/{path.relative_to(package).as_posix()}"
         for path in package.rglob("[!.]*")
         if path.is_file() and "__pycache__" not in path.parts

@@ -21,7 +21,7 @@ from .terminal import say
 # These load on first use, so a working page does not show that they are there.
 MODULES = (
     "playwright", "yaml", "jsonschema", "bs4", "nh3", "ada_url", "numpy", "re2", "tree_sitter",
-    "tree_sitter_javascript", "PIL", "pypdfium2", "httpx", "platformdirs",
+    "tree_sitter_javascript", "PIL", "pypdfium2", "platformdirs",
 )  # fmt: skip
 
 
