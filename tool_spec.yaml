@@ -664,6 +664,75 @@ namespaces:
             required: false
             description: 'Milliseconds, or with a unit: 30s.'
         returns: 'What the script returned: a string as it is, anything else as JSON.'
+      fetch:
+        description: Read a URL as Markdown, leaving the tabs alone.
+        parameters:
+          url:
+            type: string
+            required: true
+            description: The address; a bare example.com means https.
+          links:
+            type: boolean
+            required: false
+            default: false
+            description: 'Show link addresses. Default: false.'
+          render:
+            type: boolean
+            required: false
+            default: false
+            description: 'Run the page''s scripts. Default: false.'
+          max_chars:
+            type: integer
+            required: false
+            default: 12000
+            description: 'Longest reply. From 100 to 1000000. Default: 12000.'
+          page:
+            type: integer
+            required: false
+            default: 1
+            description: 'Which page of a long reply. From 1 to 1000000. Default: 1.'
+          session:
+            type: string
+            required: false
+            default: default
+            description: 'Isolated session to use. Default: default.'
+          timeout:
+            type: any
+            required: false
+            description: 'Milliseconds, or with a unit: 30s.'
+        returns: The status, the title and the screened page, text, JSON, feed or PDF.
+      search:
+        description: Search the web.
+        parameters:
+          query:
+            type: string
+            required: true
+            description: The words.
+          count:
+            type: integer
+            required: false
+            default: 10
+            description: 'How many results. From 1 to 200. Default: 10.'
+          max_chars:
+            type: integer
+            required: false
+            default: 12000
+            description: 'Longest reply. From 100 to 1000000. Default: 12000.'
+          page:
+            type: integer
+            required: false
+            default: 1
+            description: 'Which page of a long reply. From 1 to 1000000. Default: 1.'
+          session:
+            type: string
+            required: false
+            default: default
+            description: 'Isolated session to use. Default: default.'
+          timeout:
+            type: any
+            required: false
+            description: 'Milliseconds, or with a unit: 30s.'
+        returns: The screened titles, addresses and descriptions, and how many were dropped.
       status:
         description: Report on the browser, the sessions and the policy.
         parameters:

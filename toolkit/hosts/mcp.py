@@ -20,6 +20,10 @@ from .commands.terminal import reply_text
 from .library import Browser, Result
 
 PREFIX = "browser_"
+_NEED_EXPLAINING = (
+    "fields", "fn", "key", "secret", "time", "value", "path", "to", "x", "compact", "labels",
+    "render",
+)  # fmt: skip
 _INSTRUCTIONS = (
     f"{BASICS}\nEvery tool takes session, the name of an isolated browser context, and timeout, "
     f"such as 30s. {PREFIX}help describes any action's parameters."
@@ -76,7 +80,7 @@ def _property(name: str, param: Param) -> dict[str, Any]:
     schema: dict[str, Any] = {"type": param.json_type}
     if param.choices:
         schema["enum"] = list(param.choices)
-    if param.kind in ("fields", "script") or name in ("key", "secret", "time"):
+    if name in _NEED_EXPLAINING:
         schema["description"] = param.description
     return schema
 

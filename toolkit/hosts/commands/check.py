@@ -97,10 +97,12 @@ async def _rule_on(call: Cheatcode, rulebook: RuleBook, args: argparse.Namespace
 
 async def _guard(turn: Turn, action: Action, page: str) -> None:
     """The pre hooks, with `page` standing in for the frame that would receive text or a file."""
-    from ... import checks
+    from ...checks.destinations import check_urls
+    from ...checks.permissions import check_permission
+    from ...checks.scripts import check_scripts
 
     gate, params = turn.rules.gate, turn.call.params
-    for check in (checks.check_permission, checks.check_urls, checks.check_scripts):
+    for check in (check_permission, check_urls, check_scripts):
         await check(turn, action)
     page = page if not page or "://" in page else f"https://{page}"
     for _, text in action.writes(params) if action.writes else []:

@@ -108,8 +108,12 @@ async def _sign_in(config: ConfigFile, profile: str, url: str) -> Path:
 
 async def _until_done(pipeline: Pipeline, session: Session) -> None:
     entered = threading.Event()
-    # At the end of its input nobody can press Enter, and only the window is left to wait for.
-    threading.Thread(target=lambda: os.read(0, 1024) and entered.set(), daemon=True).start()
+
+    def wait_for_enter() -> None:
+        if os.read(0, 1024):  # with no input at all, only the window is left to wait for
+            entered.set()
+
+    threading.Thread(target=wait_for_enter, daemon=True).start()
     while session.tabs and session in pipeline.sessions.open and not entered.is_set():
         await asyncio.sleep(_POLL_SECONDS)
         events = session.take_events()
