@@ -8,6 +8,7 @@ import json
 import re
 import shlex
 from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
 
 from ...cheatcodes import Cheatcode, Malformed, parse
 from ...config import ConfigFile
@@ -100,6 +101,7 @@ async def _guard(turn: Turn, action: Action, page: str) -> None:
     from ...checks.destinations import check_urls
     from ...checks.permissions import check_permission
     from ...checks.scripts import check_scripts
+    from ...search.services import service_url
 
     gate, params = turn.rules.gate, turn.call.params
     for check in (check_permission, check_urls, check_scripts):
@@ -107,6 +109,11 @@ async def _guard(turn: Turn, action: Action, page: str) -> None:
     page = page if not page or "://" in page else f"https://{page}"
     for _, text in action.writes(params) if action.writes else []:
         turn.enforce(gate.check_text(text, destination=page))
+    if action.name == "download" and params["url"]:
+        turn.enforce(gate.check_download(unquote(urlsplit(params["url"]).path), b""))
+    if action.name == "search":
+        service = service_url(turn.rules.settings.search)
+        turn.enforce(gate.check_text(params["query"], destination=service))
     for path in turn.values_of(action, "path"):
         turn.enforce(gate.check_upload(path, destination=page)[0])
     if secret := params.get("secret"):

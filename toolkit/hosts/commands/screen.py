@@ -54,7 +54,8 @@ def _screen(args: argparse.Namespace) -> int:
 def _text_of(name: str) -> str:
     from bs4 import UnicodeDammit
 
-    content = read_input(name)
+    if not (content := read_input(name)):
+        return ""
     text = UnicodeDammit(content, is_html=True, user_encodings=["utf-8"]).unicode_markup or ""
     # Calling a compressed document clean would be a false comfort.
     if "\0" in text or content.startswith(b"%PDF-"):
