@@ -51,8 +51,8 @@ def exit_status(command: Callable[[], int], prefix: str = "") -> int:
         return command()
     except BrowserError as error:
         complain(prefix + error.message)
-    except ModuleNotFoundError as error:
-        complain(prefix + missing_dependency(error).message)
+    except ModuleNotFoundError as error:  # which `complain` may need too
+        print(prefix + missing_dependency(error).message, file=sys.stderr)
     except BrokenPipeError:  # Python flushes stdout again as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except KeyboardInterrupt:

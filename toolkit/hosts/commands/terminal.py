@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import Any, TextIO
 
 from ...errors import BrowserError
-from ...toots import strip_invisible
 
 MAX_INPUT_BYTES = 10_000_000
 FOUND = 2
@@ -16,6 +15,8 @@ FOUND = 2
 
 def say(text: str, stream: TextIO | None = None) -> None:
     """Control characters from a page could rewrite the screen or set the clipboard."""
+    from ...toots import strip_invisible
+
     stream = stream or sys.stdout
     encoding = stream.encoding or "utf-8"
     plain = strip_invisible(text).encode(encoding, "backslashreplace").decode(encoding)
