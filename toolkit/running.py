@@ -12,16 +12,34 @@ from playwright.async_api import Error as PlaywrightError
 from .actions import Action, Outcome, Turn
 from .actions.effects import describe_downloads, explain_cover
 from .browser.background import in_background
-from .browser.recovery import explain_timeout, recover
+from .browser.recovery import explain_timeout, free_to_leave, recover
 from .browser.session import DialogOpened, Events
+from .browser.sessions import session_lost
 from .errors import BrowserError
 from .untrusted import Untrusted
 
 T = TypeVar("T")
 _LISTED_BLOCKS = 3
+_CHECK_SECONDS = 1
 
 
-def seconds_allowed(turn: Turn, action: Action) -> float:
+async def make_ready(turn: Turn, action: Action) -> None:
+    """Clears up after earlier calls and faults. The call's own time starts after this."""
+    if not action.waits_for_turn:
+        return
+    await turn.sessions.end_if_outdated(turn.call.session)
+    if (session := turn.open_session) and session.recovery:
+        await asyncio.wait([session.recovery])
+        session.recovery = None
+    if session := turn.open_session:
+        session.proxy.reset_budget()
+
+
+def start_clock(turn: Turn, action: Action) -> None:
+    turn.deadline = time.monotonic() + _seconds_allowed(turn, action)
+
+
+def _seconds_allowed(turn: Turn, action: Action) -> float:
     params = turn.call.params
     if params["timeout"] is not None:
         return float(params["timeout"] / 1000)
@@ -40,6 +58,11 @@ async def before_deadline(turn: Turn, action: Action, work: Coroutine[Any, Any, 
         racing: list[asyncio.Future[Any]] = [task, interruption]
         left = max(0, turn.deadline - time.monotonic())
         await asyncio.wait(racing, timeout=left, return_when=asyncio.FIRST_COMPLETED)
+        if session and task.done() and task.exception() and not interruption.done():
+            # A dying browser fails a call in many ways before anyone says that it is gone.
+            await asyncio.wait(
+                [in_background(turn.sessions.chromium.check())], timeout=_CHECK_SECONDS
+            )
     except asyncio.CancelledError:
         if session:
             recover(session)
@@ -52,25 +75,52 @@ async def before_deadline(turn: Turn, action: Action, work: Coroutine[Any, Any, 
     if interruption.done():
         raise interruption.result()
     if not finished:
-        if action.name == "evaluate" and turn.rules.settings.enable_js_sandbox:
-            session = None  # it is the script that is stuck, and its copy is thrown away
-        raise await explain_timeout(session, seconds_allowed(turn, action))
+        if action.name == "evaluate" and turn.rules.settings.enable_js_sandbox and turn.url:
+            session = None  # the page has been read, so it is the script that is stuck
+        raise await explain_timeout(session, _seconds_allowed(turn, action))
     try:
         return task.result()
-    except PlaywrightError as error:  # its messages can quote the page
-        message = "The browser could not do that; try again."
-        detail = Untrusted(error.message.split("\n")[0][:300])
-        raise BrowserError("browser_error", message, detail=detail) from error
+    except PlaywrightError as error:
+        raise _browser_error(error) from error
 
 
 async def perform(turn: Turn, action: Action) -> Outcome:
+    if action.starts_browser and turn.call.params.get("ref") is None:
+        await _open_session(turn, action)
+        start_clock(turn, action)
     try:
-        return await before_deadline(turn, action, _explained(turn, action))
+        outcome = await before_deadline(turn, action, _explained(turn, action))
     except DialogOpened as opened:
         if not turn.acted:
             raise
         assert opened.detail
-        return Outcome([opened.message], quotes=[("It asks:", opened.detail)])
+        outcome = Outcome([opened.message], quotes=[("It asks:", opened.detail)])
+    if (session := turn.open_session) and turn.acted:
+        try:
+            await session.save_logins()
+        except BrowserError as error:  # the action did happen, and must not be done again
+            outcome.notes.append(error.message)
+    return outcome
+
+
+async def _open_session(turn: Turn, action: Action) -> None:
+    """A browser that was lost since the last call is replaced now, rather than failing this one."""
+    sessions = turn.sessions
+    await sessions.chromium.check()
+    try:
+        session = await sessions.start(turn.call.session)
+        if action.name == "navigate" and session.current:
+            await free_to_leave(session, session.current)
+    except PlaywrightError as error:
+        await sessions.chromium.check()
+        raise _browser_error(error) if sessions.chromium.version else session_lost() from error
+    if turn.open_session is not session:
+        raise session_lost()
+
+
+def _browser_error(error: PlaywrightError) -> BrowserError:
+    detail = Untrusted(error.message.split("\n")[0][:300])  # its messages can quote the page
+    return BrowserError("browser_error", "The browser could not do that; try again.", detail=detail)
 
 
 async def _explained(turn: Turn, action: Action) -> Outcome:
@@ -92,7 +142,7 @@ def tell_events(turn: Turn, outcome: Outcome) -> Events:
     if (session := slot.session) is None:
         return Events()
     events = session.take_events()
-    turn.verdicts += events.verdicts
+    turn.verdicts += [*events.verdicts, *session.downloads.take_verdicts()]
     outcome.notes += events.notes
     describe_downloads(session.downloads.take_finished(), outcome)
     if session.downloads.dropped:

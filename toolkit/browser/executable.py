@@ -24,13 +24,16 @@ _SHELL_COMMANDS = ("chromium-headless-shell", "chrome-headless-shell")
 _FULL_COMMANDS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 
+def named_executable(settings: BrowserSettings) -> str | None:
+    return os.environ.get(VARIABLE) or settings.executable
+
+
 def find_executable(settings: BrowserSettings) -> str:
     """The configured browser, else Playwright's, else one on PATH."""
-    from_environment = os.environ.get(VARIABLE)
-    if named := from_environment or settings.executable:
+    if named := named_executable(settings):
         if found := shutil.which(os.path.expanduser(named)):
             return found
-        source = VARIABLE if from_environment else "browser.executable"
+        source = VARIABLE if os.environ.get(VARIABLE) else "browser.executable"
         raise BrowserError(
             "browser_missing", f"{source} names {named}, which is not a program. {INSTALL_HINT}"
         )

@@ -12,24 +12,37 @@ from .background import in_background
 from .session import Session
 from .tab import Tab
 
-_DIAGNOSIS_SECONDS = 0.2
-_RECOVERY_SECONDS = 0.7
+_DIAGNOSIS_SECONDS = 0.4
+_BUSY_SECONDS = 1.0
+# Closing a tab loses work, so a machine under load gets longer to answer before that.
+_LAST_CHANCE_SECONDS = 3.0
 
 
 async def explain_timeout(session: Session | None, seconds: float) -> BrowserError:
     """Also starts the recovery, which the session's next call waits for."""
     cause = "the call did not finish; try again with a longer timeout"
     if session and (tab := session.current):
-        if tab.navigating:
-            cause = "the server did not answer; try again later or with a longer timeout"
-        elif not await _answers(tab, _DIAGNOSIS_SECONDS):
-            cause = "the page's own script kept it busy, and is being stopped; try again"
-        elif session.downloads.unfinished:
-            cause = "the download is still running; a later reply will give its path"
-        elif not tab.parsed or not tab.loaded:
-            cause = "the page was still loading and was stopped; a snapshot shows what arrived"
+        cause = await _diagnose(session, tab) or cause
         recover(session)
     return BrowserError("timeout", f"After {seconds:g}s {cause}.")
+
+
+async def _diagnose(session: Session, tab: Tab) -> str | None:
+    was_navigating, was_loading = tab.is_navigating(tab.main.id), not tab.loaded
+    # A page answers nothing while it waits for a server, so the wait is ended first.
+    if was_navigating and not await _answers(tab, _DIAGNOSIS_SECONDS, "Page.stopLoading"):
+        return "the browser did not answer, and is restarted if that lasts; try again"
+    if not await _answers(tab, _DIAGNOSIS_SECONDS):
+        if not await _answers(tab, _DIAGNOSIS_SECONDS, "Target.getTargetInfo"):
+            return "the browser did not answer, and is restarted if that lasts; try again"
+        return "the page's own script kept it busy, and is being stopped; try again"
+    if was_navigating:
+        return "the server did not answer; try again later or with a longer timeout"
+    if session.downloads.unfinished:
+        return "the download is still running; a later reply will give its path"
+    if was_loading:
+        return "the page was still loading and was stopped; a snapshot shows what arrived"
+    return None
 
 
 def recover(session: Session) -> None:
@@ -39,21 +52,41 @@ def recover(session: Session) -> None:
 
 async def _recover(session: Session, tab: Tab) -> None:
     """The mildest step that works: stop loading, stop the script, close the tab."""
-    for method in ("Page.stopLoading", "Runtime.terminateExecution"):
-        with contextlib.suppress(PlaywrightError, asyncio.TimeoutError):
-            await asyncio.wait_for(tab.cdp.send(method), _RECOVERY_SECONDS)
+    steps = {"Page.stopLoading": _BUSY_SECONDS, "Runtime.terminateExecution": _LAST_CHANCE_SECONDS}
+    for method, patience in steps.items():
+        await _answers(tab, _BUSY_SECONDS, method)
         tab.navigating.clear()
         # Twice, because a script that was stopped may have a timer that starts it again.
-        if await _answers(tab, _RECOVERY_SECONDS):
+        if await _answers(tab, patience):
             await asyncio.sleep(0.05)
-            if await _answers(tab, _RECOVERY_SECONDS):
+            if await _answers(tab, patience):
                 return
-    session.discard(tab, "its page would not respond")
+        if tab.dialog:  # it is waiting for the agent
+            return
+    if tab in session.tabs:
+        session.discard(tab, "its page would not respond")
 
 
-async def _answers(tab: Tab, seconds: float) -> bool:
+async def free_to_leave(session: Session, tab: Tab) -> None:
+    """A page that spins or keeps asking questions must not keep the agent from going elsewhere."""
+    session.leaving = tab
     try:
-        await asyncio.wait_for(tab.cdp.send("Runtime.evaluate", {"expression": "0"}), seconds)
+        if dialog := tab.dialog:
+            tab.dialog = None
+            with contextlib.suppress(PlaywrightError):
+                await dialog.dismiss()
+        if tab.navigating or not await _answers(tab, _BUSY_SECONDS):
+            await _recover(session, tab)
+    finally:
+        session.leaving = None
+    if tab not in session.tabs:
+        await session.new_tab()
+
+
+async def _answers(tab: Tab, seconds: float, method: str = "Runtime.evaluate") -> bool:
+    params = {"expression": "0"} if method == "Runtime.evaluate" else {}
+    try:
+        await asyncio.wait_for(tab.cdp.send(method, params), seconds)
     except asyncio.TimeoutError:
         return False
     except PlaywrightError:

@@ -6,29 +6,35 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from playwright.async_api import Error as PlaywrightError
 
 from ..errors import BrowserError
-from ..guard import Blocked, EgressProxy, Verdict
+from ..guard import Blocked, EgressProxy
+from ..guard.target import parse_url
 from ..untrusted import Untrusted
 from . import profiles
 from .background import in_background
 from .downloads import Downloads
+from .events import Events
 from .frame import Frame
+from .launching import proxy_on
 from .page_scripts import bundle
 from .rules import RuleBook
 from .sandbox import Sandbox
 from .tab import Tab
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, BrowserContext, Dialog, Page, ViewportSize
+    from playwright.async_api import Browser, BrowserContext, Dialog, Page, Route, ViewportSize
+
+__all__ = ["VIEWPORT", "DialogOpened", "Events", "RefCounter", "Session"]
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 720}
-_MOST_ALERTS = 10
-_MOST_EVENTS = 50
+_MOST_DIALOGS = 10
+_SAVE_SECONDS = 3
+_CLOSE_SECONDS = 5
 _DIALOG_CHARS = 1000
 _POLL_SECONDS = 0.1
 
@@ -38,21 +44,6 @@ class RefCounter:
     """Outlives the session, so that a ref from before `close` or a crash means nothing after."""
 
     next: int = 1
-
-
-@dataclass
-class Events:
-    """What the next reply has to mention."""
-
-    notes: list[str] = field(default_factory=list)
-    alerts: list[Untrusted] = field(default_factory=list)
-    blocked: list[Blocked] = field(default_factory=list)
-    verdicts: list[Verdict] = field(default_factory=list)
-    opened: list[Tab] = field(default_factory=list)
-
-    def note(self, text: str) -> None:
-        if text not in self.notes and len(self.notes) < _MOST_EVENTS:
-            self.notes.append(text)
 
 
 class DialogOpened(BrowserError):
@@ -65,14 +56,27 @@ class DialogOpened(BrowserError):
 
 
 class Session:
+    """`unattended` is for one that no agent drives, so it takes no downloads and no questions."""
+
     context: BrowserContext
     context_id = ""
 
-    def __init__(self, name: str, rulebook: RuleBook, refs: RefCounter, browser: Browser) -> None:
+    def __init__(
+        self,
+        name: str,
+        rulebook: RuleBook,
+        refs: RefCounter,
+        browser: Browser,
+        *,
+        unattended: bool = False,
+    ) -> None:
         self.name = name
         self.rulebook = rulebook
         self.refs = refs
-        self.profile = name if name in rulebook.current().settings.profiles else None
+        # The last valid ones. Playwright hands an error in a listener to any session's next call.
+        self.settings = rulebook.current().settings
+        self._profile_path = profiles.path_of(self.settings, name)
+        self.profile = name if self._profile_path else None
         self.tabs: list[Tab] = []
         self.current: Tab | None = None
         self.events = Events()
@@ -82,6 +86,8 @@ class Session:
         self.viewport = VIEWPORT
         self.interruption: asyncio.Future[BrowserError] | None = None
         self.recovery: asyncio.Task[None] | None = None
+        # The tab that the agent is navigating away from.
+        self.leaving: Tab | None = None
         self.acknowledged_alert = False
         self.pages_seen = 0
         # The recent keystrokes, since a card number can be pressed one key at a time.
@@ -89,46 +95,66 @@ class Session:
         self._browser = browser
         self._attaching: dict[Page, asyncio.Task[Tab]] = {}
         self._woken = asyncio.Event()
-        self._saved_logins = ""
+        self._unattended = unattended
+        self._logins: profiles.Logins | None = None
+        self._dismissed = 0
 
-    async def start(self, *, javascript: bool = True) -> None:
-        settings = self.rulebook.current().settings
-        logins = profiles.load(settings, self.profile) if self.profile else None
-        port = await self.proxy.start()
+    async def start(self, *, javascript: bool, uses_proxy: bool) -> None:
+        logins = profiles.Logins(self._profile_path) if self._profile_path else None
         self.context = await self._browser.new_context(
-            proxy={"server": f"socks5://127.0.0.1:{port}", "bypass": "<-loopback>"},
+            storage_state=logins.load() if logins else None,
+            proxy=proxy_on(await self.proxy.start()) if uses_proxy else None,
             viewport=VIEWPORT,
-            storage_state=logins,
             java_script_enabled=javascript,
+            accept_downloads=not self._unattended,
         )
         self.context.on("page", self._on_page)
         self.context.on("dialog", self._on_dialog)
+        if not uses_proxy:
+            await self.context.route("**", self._judge_request)
         if javascript:
             await self.context.add_init_script(bundle("watch"))
-        tab = await self.new_tab()
-        target = await tab.cdp.send("Target.getTargetInfo")
+        target = await (await self.new_tab()).cdp.send("Target.getTargetInfo")
         self.context_id = target["targetInfo"]["browserContextId"]
+        self._logins = logins
 
-    async def close(self) -> None:
+    @property
+    def is_outdated(self) -> bool:
+        """The policy has made its name a profile, moved the profile, or dropped it."""
+        return profiles.path_of(self.settings, self.name) != self._profile_path
+
+    async def close(self, *, save: bool = False) -> None:
         self.interrupt(BrowserError("session_closed", "The session was closed during this call."))
-        self.downloads.cancel()
-        await self.proxy.close()
-        await self.sandbox.close()
-        with contextlib.suppress(PlaywrightError, AttributeError, asyncio.TimeoutError):
-            await asyncio.wait_for(self.context.close(), 5)
+        try:
+            if save:
+                await self.save_logins()
+        finally:
+            self.downloads.cancel()
+            await self.proxy.close()
+            closing = [self.sandbox.close()]
+            if hasattr(self, "context"):
+                closing.append(self.context.close())
+            await asyncio.wait(list(map(in_background, closing)), timeout=_CLOSE_SECONDS)
 
     async def save_logins(self) -> None:
-        if self.profile and not any(tab.dialog or tab.crashed for tab in self.tabs):
-            settings = self.rulebook.current().settings
-            state = await asyncio.wait_for(self.context.storage_state(indexed_db=True), 5)
-            self._saved_logins = profiles.save(settings, self.profile, state, self._saved_logins)
+        """A stuck page cannot tell its storage, but the browser always knows the cookies."""
+        if self._logins is None:
+            return
+        with contextlib.suppress(PlaywrightError, asyncio.TimeoutError):
+            cookies = await asyncio.wait_for(self.context.cookies(), _SAVE_SECONDS)
+            self._logins.save({"cookies": cookies})
+            if not any(tab.dialog for tab in self.tabs):
+                reading = self.context.storage_state(indexed_db=True)
+                self._logins.save(await asyncio.wait_for(reading, _SAVE_SECONDS))
 
     async def new_tab(self) -> Tab:
-        most = self.rulebook.current().settings.limits.tabs
+        most = self.settings.limits.tabs
         if len(self.tabs) >= most:
             raise BrowserError("limit_reached", f"{most} tabs are open (limits.tabs); close one.")
         page = await self.context.new_page()
-        tab = await self._attaching[page]
+        await self.until(lambda: not self.is_attaching)
+        if (tab := self._tab_of(page)) is None:
+            raise BrowserError("page_crashed", "The new tab closed at once; try again.")
         self.events.opened.remove(tab)
         self.current = tab
         return tab
@@ -169,30 +195,44 @@ class Session:
 
     def take_events(self) -> Events:
         events, self.events = self.events, Events()
+        self._dismissed = 0
         return events
 
     def allows_document(self, url: str) -> bool:
         verdict = self.rulebook.current().gate.check_url(url, composed=False, profile=self.profile)
-        if verdict.violations and len(self.events.verdicts) < _MOST_EVENTS:
-            self.events.verdicts.append(verdict)
-            self.wake()
+        self.events.add_verdict(verdict)
+        self.wake()
         return verdict.allowed
 
+    async def _judge_request(self, route: Route) -> None:
+        """Stands in for a proxy that a remote browser cannot reach. It sees less, and no DNS."""
+        allowed = False
+        with contextlib.suppress(BrowserError):
+            if target := parse_url(route.request.url):
+                found = [target.address] if target.address else []
+                refusal = self.rulebook.current().gate.connection_refusal(target, found)
+                if refusal:
+                    where = (target.host, target.port or 0)
+                    self._on_block(Blocked(*where, refusal.rule_id, refusal.sentence))
+                allowed = refusal is None
+        with contextlib.suppress(PlaywrightError):
+            await (route.continue_() if allowed else route.abort())
+
     def _on_block(self, blocked: Blocked) -> None:
-        if blocked not in self.events.blocked and len(self.events.blocked) < _MOST_EVENTS:
-            self.events.blocked.append(blocked)
+        self.events.add_blocked(blocked)
         if blocked.rule == "LIMIT-001":
             self.wake()
 
     def _on_page(self, page: Page) -> None:
         self.pages_seen += 1
-        if len(self._attaching) >= self.rulebook.current().settings.limits.tabs:
+        if len(self._attaching) >= self.settings.limits.tabs:
             self.events.note("The page opened more tabs than limits.tabs allows; they were closed.")
             in_background(page.close())
             return
         page.on("close", self._on_close)
         page.on("crash", self._on_crash)
-        page.on("download", self.downloads.add)
+        if not self._unattended:
+            page.on("download", self.downloads.add)
         self._attaching[page] = in_background(self._attach(page, self.pages_seen))
 
     async def _attach(self, page: Page, number: int) -> Tab:
@@ -247,24 +287,29 @@ class Session:
     def _on_dialog(self, dialog: Dialog) -> None:
         """Only a question waits for the agent. It chose to leave, so leaving is confirmed."""
         tab = self._tab_of(dialog.page)
-        if dialog.type in ("confirm", "prompt") and tab and tab is self.current:
+        is_question = dialog.type in ("confirm", "prompt")
+        is_attended = tab is self.current and tab is not self.leaving and not self._unattended
+        if dialog.type == "beforeunload":
+            in_background(dialog.accept())
+        elif is_question and tab and is_attended:
             tab.dialog = dialog
             self.interrupt(DialogOpened(dialog))
-            return
-        if dialog.type == "alert":
-            if len(self.events.alerts) >= _MOST_ALERTS and dialog.page:
-                if tab is self.current:
-                    message = "The page kept opening alerts; use another page."
-                    self.interrupt(BrowserError("page_unresponsive", message))
-                if tab:
-                    self.discard(tab, "it kept opening alerts")
-                else:
-                    in_background(dialog.page.close())
-                return
+        elif max(len(self.events.alerts), self._dismissed) >= _MOST_DIALOGS and dialog.page:
+            self._end_dialog_loop(dialog.page, tab)
+        elif is_question:
+            self._dismissed += 1
+            self.events.note(f"A {dialog.type} dialog outside the current page was dismissed.")
+            in_background(dialog.dismiss())
+        else:
             self.events.alerts.append(Untrusted(dialog.message[:_DIALOG_CHARS]))
             self.acknowledged_alert = True
-        elif dialog.type != "beforeunload":
-            self.events.note(f"A {dialog.type} dialog in another tab was dismissed.")
-        in_background(
-            dialog.accept() if dialog.type in ("alert", "beforeunload") else dialog.dismiss()
-        )
+            in_background(dialog.accept())
+
+    def _end_dialog_loop(self, page: Page, tab: Tab | None) -> None:
+        if tab is None:
+            in_background(page.close())
+            return
+        if tab is self.current:
+            message = "The page kept opening dialogs; use another page."
+            self.interrupt(BrowserError("page_unresponsive", message))
+        self.discard(tab, "it kept opening dialogs")
