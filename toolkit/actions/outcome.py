@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..browser.screening import Screened, ScreenedPage
+from ..browser.session import Events
 from ..errors import BrowserError
 from ..untrusted import Untrusted
 
@@ -29,3 +30,5 @@ class Outcome:
     image: bytes | None = field(default=None, repr=False)
     path: Path | None = None
     failure: BrowserError | None = None
+    # What happened in a session of the action's own, for the audit log.
+    events: Events = field(default_factory=Events)
