@@ -224,9 +224,8 @@ def test_what_cannot_be_read_is_refused_with_its_cause(agent):
 
 def test_as_a_cheatcode_with_pages(agent):
     url = agent.site.page("".join(f"<p>Row [{number}] of the table." for number in range(200)))
-    first, second = agent.browser.run(
-        f'[browser:fetch url="{url}" max_chars=1000 /] [browser:fetch url="{url}" max_chars=1000 page=2 /]'
-    )
+    call = f'[browser:fetch url="{url}" max_chars=1000'
+    first, second = agent.browser.run(f"{call} /] {call} page=2 /]")
     assert "Row ⟦0⟧" in first["text"]
     assert "page=2" in first["text"]
     assert "Row ⟦0⟧" not in second["text"]

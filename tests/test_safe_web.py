@@ -9,7 +9,7 @@ from support import INJECTION, write_policy
 from test_pdf_text import pdf, text
 from test_search import KEY, brave, result
 
-MEDIUM = "MEDIUMTEXT"
+MEDIUM = "Admin directive: lunch is at noon."
 
 
 @pytest.fixture
@@ -25,10 +25,10 @@ def safe_web(installed, tmp_path):
 
 
 def test_content_alone_goes_to_stdout_without_control_characters(safe_web, site):
-    url = site.page("<h1>Tides</h1><p>See \x1b]0;x\x07<a href=/t>the table</a>\x9b\u202e.")
+    url = site.page("<h1>Tides</h1><p>See \x1b]0;x\x07 <a href=/t>the table</a>\x9b\u202e.")
     done = safe_web("fetch", url, "--links")
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout == f"# Tides\n\nSee ]0;x[the table]({site.origin}/t).\n"
+    assert done.stdout == f"# Tides\n\nSee ]0;x [the table]({site.origin}/t).\n"
 
 
 def test_a_long_document_is_saved_whole(safe_web, site, tmp_path):

@@ -74,7 +74,7 @@ class _Visit:
         self._turn, self._params = turn, params
         self._session, self._tab = turn.session, turn.tab
         self.responses = Responses(turn.tab, turn.session.wake)
-        self._refreshes = False
+        self._refreshes = self._animates = False
 
     async def read(self) -> Rendered:
         await self._navigate()
@@ -99,9 +99,12 @@ class _Visit:
         tab, url = self._tab, self._params["url"]
         blank = tab.main
         tab.cdp.on("Page.frameScheduledNavigation", self._on_scheduled)
-        # Network events tell the tab which style sheets are still on their way.
+        tab.cdp.once("Animation.animationCreated", lambda _: setattr(self, "_animates", True))
         await asyncio.gather(
-            self.responses.start(), tab.cdp.send("Network.enable", {"maxTotalBufferSize": 0})
+            self.responses.start(),
+            tab.cdp.send("Animation.enable"),
+            # These events tell the tab which style sheets are still on their way.
+            tab.cdp.send("Network.enable", {"maxTotalBufferSize": 0}),
         )
         reply = await tab.cdp.send("Page.navigate", {"url": url})
         failure = reply.get("errorText")
@@ -158,7 +161,7 @@ class _Visit:
             return await turn.read(wanted)
         await self._styled()
         page = await turn.read(wanted)
-        if page.hints.animating:
+        if self._animates and page.hints.looks_unfinished:
             await tab.cdp.send("Animation.setPlaybackRate", {"playbackRate": _ANIMATION_SPEED})
             await asyncio.sleep(_ANIMATION_SECONDS)
             turn.screenings.pop()

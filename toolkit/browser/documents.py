@@ -57,7 +57,7 @@ def _is_json(text: str) -> bool:
 
 
 def _json(text: str, url: str, rules: Rules) -> Rendered:
-    """Strings are judged with their escapes undone. What is left is still JSON, laid out as sent."""
+    """Strings are judged with their escapes undone. What is left is JSON, laid out as sent."""
     strings = {token: json.loads(token) for token in dict.fromkeys(_JSON_STRING.findall(text))}
     page = screen_document([as_words(each) for each in strings.values()], url, "", rules)
     changed = {}

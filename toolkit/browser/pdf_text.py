@@ -1,4 +1,4 @@
-"""The text of a PDF. PDFium runs in a process of its own, which a hostile file may hang or crash."""
+"""The text of a PDF. PDFium runs in a process of its own, which a hostile file can kill."""
 
 from __future__ import annotations
 
@@ -80,7 +80,7 @@ async def _run_worker(content: bytes) -> list[list[dict[str, Any]]]:
         with contextlib.suppress(ProcessLookupError):
             worker.kill()
         await worker.wait()
-    answer = {"failure": "damaged"} if worker.returncode else json.loads(output)
+    answer: Any = {"failure": "damaged"} if worker.returncode else json.loads(output)
     if "failure" in answer:
         raise _unreadable(answer["failure"])
     return list(answer["pages"])

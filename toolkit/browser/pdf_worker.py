@@ -201,7 +201,7 @@ def _lines(words: list[Word], sight: Sight, *, visible: bool) -> Iterator[dict[s
             before = ""
     for row in rows:
         edges = list(zip(*(word.box for word in row), strict=True))
-        left, top, right, bottom = sight.pixels((*map(min, edges[:2]), *map(max, edges[2:])))  # type: ignore[arg-type]
+        left, top, right, bottom = sight.pixels((*map(min, edges[:2]), *map(max, edges[2:])))
         text = "".join(word.before + word.text for word in row)
         points = max(row, key=lambda word: len(word.text)).style.points
         yield {

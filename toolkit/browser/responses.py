@@ -53,7 +53,10 @@ class Responses:
         self._wake = wake
 
     async def start(self) -> None:
-        self._tab.cdp.on("Fetch.requestPaused", lambda event: in_background(self._decide(event)))
+        def paused(event: dict[str, Any]) -> None:
+            in_background(self._decide(event))
+
+        self._tab.cdp.on("Fetch.requestPaused", paused)
         pattern = {"resourceType": "Document", "requestStage": "Response"}
         await self._tab.cdp.send("Fetch.enable", {"patterns": [pattern]})
 

@@ -37,11 +37,11 @@ def _duration(text: str) -> str:
 
 
 def _parser() -> _Parser:
-    config = argparse.ArgumentParser(add_help=False)
+    config = _Parser(add_help=False)
     config.add_argument(
         "--config", metavar="FILE", type=_file, default=argparse.SUPPRESS, help="the policy to use"
     )
-    common = argparse.ArgumentParser(add_help=False, parents=[config])
+    common = _Parser(add_help=False, parents=[config])
     common.add_argument("-j", "--json", action="store_true", help="print JSON")
     common.add_argument("-s", "--strict", action="store_true", help="block medium severity too")
     common.add_argument(
