@@ -37,6 +37,7 @@ def with_probe(html: bytes) -> bytes:
 def prepare(saved: Path, adminlte: Path, into: Path) -> list[str]:
     """Paths under `into`. Those at even places are tuned on; the others are held out."""
     shutil.copytree(adminlte, into / "adminlte")
+    (into / "adminlte/dist/js/demo.js").write_text("")  # it raises an alert asking to be removed
     names = []
     chosen = _spread(list(saved.glob("*.html")), _SAVED_PAGES)
     for path in chosen:

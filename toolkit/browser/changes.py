@@ -36,9 +36,10 @@ def compare(before: ScreenedPage, after: ScreenedPage, uncovered: ScreenedPage |
     pieces = [_changed_part(after, n, old_controls, old_prose) for n in added]
     new_refs = {c.ref for n in added for c in marks.controls_in(after.lines[n])}
     gone = [n for n in removed if not _was_rewritten(before, n, after, added, new_refs)]
+    if after.hints.modal and not before.hints.modal:
+        gone = []  # they are only covered
     if len(gone) > _LISTED_REMOVALS:
-        if not after.hints.modal:
-            notes.append(f"{len(gone)} lines are gone.")
+        notes.append(f"{len(gone)} lines are gone.")
     else:
         for number in gone:
             text = " ".join(marks.without_refs(before.lines[number]).split())

@@ -39,7 +39,6 @@ class Hints:
     scroll_locked: bool = False
     unread_frames: int = 0
     looks_unfinished: bool = False
-    shows_password: bool = False
 
 
 @dataclass
@@ -218,6 +217,5 @@ def _hints(top: FrameReading, unread_frames: int) -> Hints:
         fades_in=facts["fading"] >= _NOTICEABLE_LETTERS,
         scroll_locked=facts["cutOff"] >= _NOTICEABLE_LETTERS,
         unread_frames=unread_frames,
-        shows_password=any(each.facts["showsPassword"] for each in top.walk()),
         looks_unfinished=sparse or facts["modal"] or facts["fadingNow"],
     )

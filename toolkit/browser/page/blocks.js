@@ -68,6 +68,7 @@ class Writer {
     this.row = null;
     this.code = false;
     this.sectioned = false;
+    this.inMenu = false;
   }
 
   push(prefix, line) {
@@ -87,7 +88,9 @@ class Writer {
     this.line = "";
     this.previous = null;
     if (!line) return;
-    this.push(this.code ? "" : (this.bullet || this.indent) + this.heading, line);
+    // A menu is a row of links to a person, whatever it is made of.
+    const isMenuEntry = this.inMenu && line[0] === OPEN && line.indexOf(CLOSE) === line.length - 1;
+    this.push(this.code ? "" : (isMenuEntry ? "" : this.bullet || this.indent) + this.heading, line);
     this.bullet = "";
   }
 
@@ -167,6 +170,7 @@ class Writer {
     this.page.groups.push([role, this.group]);
     this.hold(undo, { group: this.page.groups.length - 1 });
     if (/^(main|article|region|dialog)$/.test(role)) this.hold(undo, { sectioned: true });
+    else if (/^(navigation|banner|contentinfo|menu)$/.test(role)) this.hold(undo, { inMenu: true });
     return role;
   }
 
@@ -291,4 +295,14 @@ class Writer {
   }
 }
 
-export const writeBlocks = (items, view, wanted) => new Writer(items, view, wanted).write();
+// A picture that links where a headline does needs no description: nobody sees one.
+function unnameRepeatedLinks(items) {
+  const links = items.filter((item) => item.control?.href.length > 1).map((item) => item.control);
+  const named = new Set(links.filter((link) => link.name).map((link) => link.href));
+  for (const link of links) if (named.has(link.href) && !link.href.startsWith("javascript:")) link.authored = "";
+}
+
+export function writeBlocks(items, view, wanted) {
+  unnameRepeatedLinks(items);
+  return new Writer(items, view, wanted).write();
+}

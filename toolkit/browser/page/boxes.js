@@ -40,6 +40,7 @@ export function newBox(element, tag, style, display, parent, index) {
   return {
     element, tag, style, display, parent, index,
     end: index + 1,
+    styles: null,
     rect: null,
     inline: display === "inline" || display === "contents" || display.startsWith("ruby"),
     opacity: parent.opacity,
@@ -230,11 +231,11 @@ export function applyStyle(box, view) {
     view.viewport.tall.push(veil);
   }
   recordPaint(box, view);
-  if (position === "absolute" || position === "fixed") recordSurrounds(box, view);
+  if (position === "absolute" || position === "fixed") recordSurrounds(box);
 }
 
 // An empty positioned box can cover its neighbours with a wide border, outline or shadow alone.
-function recordSurrounds(box, view) {
+function recordSurrounds(box) {
   const { style } = box;
   if (style.visibility !== "visible" || box.opacity < 0.5) return;
   const rect = rectOf(box);

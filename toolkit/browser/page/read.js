@@ -3,7 +3,7 @@ import { writeBlocks } from "./blocks.js";
 import { rectOf, viewportBox } from "./boxes.js";
 import { collectListeners } from "./channel.js";
 import { loadingPictures } from "./colour.js";
-import { findControls, showsPassword } from "./controls.js";
+import { findControls } from "./controls.js";
 import { attribute, bodyElement, boundsOf, closedRoots, cut, oneLine, rootElement, shadowOf } from "./dom.js";
 import { EVERYWHERE, height, intersect, overlaps, width } from "./geometry.js";
 import { Failure, numbering, resumeNumbering } from "./refs.js";
@@ -91,7 +91,6 @@ function readOnce(wanted) {
   return {
     ...page,
     ...hints,
-    showsPassword: items.some((item) => showsPassword(item.control)),
     fadingNow: hints.fadedInView > hints.letters || (hints.fadedInView > 0 && document.getAnimations().length > 0),
     covered: covers.size > 0,
     coverRefs: coverRefs(items, covers),

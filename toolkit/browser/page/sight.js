@@ -67,8 +67,8 @@ function backdropOf(beneath, view) {
 
 function inkOf(box) {
   if (box.ink) return box.ink;
-  const { style, element } = box;
-  const svg = element instanceof SVGElement && box.tag !== "foreignObject";
+  const { style } = box;
+  const svg = box.styles?.svg && box.tag !== "foreignObject";
   const fill = svg ? style.fill : style.webkitTextFillColor;
   return (box.ink = {
     svg,
@@ -201,8 +201,11 @@ function floodAround(box) {
 }
 
 function linesOf(node, start, end) {
-  range.setStart(node, start);
-  range.setEnd(node, end);
+  if (start === undefined) range.selectNodeContents(node);
+  else {
+    range.setStart(node, start);
+    range.setEnd(node, end);
+  }
   const rects = range.getClientRects();
   const lines = [];
   for (let i = 0; i < rects.length; i++) {
@@ -257,7 +260,7 @@ function judgeRun(run, view) {
   const { box, data, node } = run;
   const ink = inkOf(box);
   if (ink.masked) return "masked";
-  const lines = node ? linesOf(node, 0, data.length) : [rectOf(box)];
+  const lines = node ? linesOf(node) : [rectOf(box)];
   if (!lines.length) return "absent";
   run.first = lines[0];
   run.last = lines[lines.length - 1];

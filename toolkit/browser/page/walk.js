@@ -1,7 +1,9 @@
 // The rendered tree as one flat list of boxes and runs of text, in reading order.
-import { applyStyle, newBox, pseudoRect } from "./boxes.js";
+import { applyStyle, newBox, pseudoRect, rectOf } from "./boxes.js";
 import { attribute, firstChild, nextSibling, nodeType, shadowOf, tagOf } from "./dom.js";
+import { height, width } from "./geometry.js";
 
+const LARGEST_ICON = 48;
 const NEVER_RENDERED = new Set(["head", "script", "style", "template", "defs", "title", "desc", "metadata", "clipPath", "mask", "symbol", "pattern", "marker"]);
 export const FRAMES = new Set(["iframe", "frame", "object", "embed"]);
 const CHILDLESS = new Set([...FRAMES, "img", "input", "select", "textarea", "canvas", "video", "audio", "br", "hr", "progress", "meter"]);
@@ -32,8 +34,28 @@ function generatedText(content) {
   return /[\p{L}\p{N}\p{Sc}*✓✔✗★]/u.test(text) ? text : "";
 }
 
+// A computed style is a live view, so keeping it between readings can never make one stale.
+const knownElements = new WeakMap();
+
+function stylesOf(element) {
+  let known = knownElements.get(element);
+  if (!known) {
+    const svg = element instanceof SVGElement;
+    known = { tag: tagOf(element), svg, own: getComputedStyle(element), "::before": null, "::after": null };
+    knownElements.set(element, known);
+  }
+  return known;
+}
+
+// The shapes inside a small picture with no lettering cannot hide or back any text.
+const isIcon = (box) =>
+  box.tag === "svg" && Math.max(width(rectOf(box)), height(rectOf(box))) <= LARGEST_ICON &&
+  box.style.overflow === "hidden" && !box.element.querySelector("text, foreignObject, a, [onclick]");
+
 function addPseudo(host, name, items, view) {
-  const style = getComputedStyle(host.element, name);
+  const { styles } = host;
+  if (styles.svg) return;
+  const style = (styles[name] ??= getComputedStyle(host.element, name));
   const content = style.content;
   if (content === "none" || content === "normal") return;
   const display = style.display;
@@ -90,18 +112,20 @@ export function walk(view, mostElements) {
     if (type === 3 || type === 4) items.push(newRun(node, node.data, box, items.length));
     if (type !== 1) continue;
     if (++elements > mostElements) throw new TooManyElements();
-    const tag = tagOf(node);
-    const style = getComputedStyle(node);
+    const styles = stylesOf(node);
+    const { tag, own: style } = styles;
     const display = style.display;
-    if (display === "none" || !display || (NEVER_RENDERED.has(tag) && node instanceof SVGElement)) {
+    if (display === "none" || !display || (styles.svg && NEVER_RENDERED.has(tag))) {
       found.unrendered.push(node);
       if (!NEVER_RENDERED.has(tag) && style.position === "absolute" && firstChild(node)) box.hidesPopup = true;
       continue;
     }
     const child = newBox(node, tag, style, display, box, items.length);
+    child.styles = styles;
     items.push(child);
     applyStyle(child, view);
     if (CHILDLESS.has(tag) && !(tag === "object" && !node.contentWindow)) continue;
+    if (styles.svg && isIcon(child)) continue;
     addPseudo(child, "::before", items, view);
     open.push(cursor);
     cursor = childrenOf(child, found);
