@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,6 +15,13 @@ _MOST_VALUES = 50
 _MOST_FINDINGS = 20
 # These never hold what the agent types. Any other may be a password, even under a wrong name.
 _NEVER_TYPED = ("ref", "session", "timeout", "secret", "submit", "clear", "slowly", "accept")
+# Any other key may be a letter of a password, however it is spelled: `a`, `Shift+a`, `KeyA`.
+_COMMAND_KEY = re.compile(
+    r"(?:(?:control|ctrl|alt|meta|cmd|shift)\+)*(?:(?:control|ctrl|meta|cmd)\+.|enter|return|tab"
+    r"|esc(?:ape)?|backspace|del(?:ete)?|home|end|(?:arrow|page)?(?:up|down|left|right)|f\d\d?)",
+    re.IGNORECASE,
+)
+_FENCE_ID = re.compile(r"(?<=untrusted-page) [0-9a-f]+(?=>)")
 
 
 def intent(turn: Turn, call_id: str) -> dict[str, Any]:
@@ -21,7 +29,9 @@ def intent(turn: Turn, call_id: str) -> dict[str, Any]:
     may_be_password = (action is None or action.writes) and not turn.text_is_public
     params = {
         _logged(turn, name): _logged(turn, value)
-        if name in _NEVER_TYPED or not may_be_password or (name == "key" and len(str(value)) > 1)
+        if name in _NEVER_TYPED
+        or not may_be_password
+        or (name == "key" and _COMMAND_KEY.fullmatch(str(value)[:50]))
         else f"({len(str(value))} characters)"
         for name, value in list(turn.call.params.items())[:_MOST_VALUES]
         if value is not None
@@ -47,12 +57,17 @@ def outcome(
             {"host": _logged(turn, each.host), "port": each.port, "rule": each.rule}
             for each in events.blocked
         ],
-        "content_hash": text and hashlib.sha256(text.encode(errors="replace")).hexdigest(),
+        "content_hash": text and _content_hash(str(text)),
         "duration_ms": round(seconds * 1000, 1),
     }
     if (rule := result.get("rule")) and rule not in record["rules"]:
         record["rules"].append(rule)
     return {key: value for key, value in record.items() if value not in (None, "", [])}
+
+
+def _content_hash(text: str) -> str:
+    """Without the fence's random id, so that the same content has the same hash."""
+    return hashlib.sha256(_FENCE_ID.sub("", text).encode(errors="replace")).hexdigest()
 
 
 def _common(turn: Turn, call_id: str, event: str) -> dict[str, Any]:

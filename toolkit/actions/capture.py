@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import asyncio
 import base64
-from collections.abc import Awaitable, Callable
 from typing import Any
 
 from ..browser import images, media, pointer
 from ..browser.background import in_background
-from ..browser.frame import Frame
+from ..browser.masking import find_leftovers, masked, only_pages
 from ..browser.screening import ScreenedPage
 from ..errors import BrowserError
 from .declaration import Param, Params, action
@@ -48,9 +46,11 @@ async def screenshot(turn: Turn, params: Params) -> Outcome:
     # Most pages need no mask, so the picture is taken while the page is being read.
     hopeful = in_background(capture())
     page = await turn.read()
+    leftovers = await find_leftovers(page, turn.rules)
+    turn.screenings.append(leftovers.screening)
     image = await hopeful
-    if page.screening.verdict != "clean" or page.touched or page.hints.shows_password:
-        image = await _masked(page, capture, unseen_too=page.screening.verdict != "clean")
+    if leftovers.needs_mask:
+        image = await masked(page, capture, leftovers)
     if params["labels"]:
         image = images.with_labels(image, await _labels(page, corner))
     outcome.image = image
@@ -93,32 +93,6 @@ def _overflows(turn: Turn, clip: dict[str, float], corner: pointer.Point) -> boo
     return min(corner) < 0 or right > size["width"] or bottom > size["height"]
 
 
-async def _masked(
-    page: ScreenedPage, capture: Callable[[], Awaitable[bytes]], *, unseen_too: bool
-) -> bytes:
-    assert page.source
-    masked: list[Frame] = []
-    try:
-        for reading in page.source.walk():
-            lines = [own for own, n in enumerate(reading.line_numbers) if n in page.touched]
-            masked.append(reading.frame)
-            if await reading.frame.call("mask", lines, unseen_too) and reading.frame.parent:
-                await reading.frame.call("nextFrame")  # its process has to draw the mask first
-        content = await capture()
-    finally:
-        unmasking = in_background(_unmask(masked))
-    if not await unmasking:
-        message = (
-            "The page undid the mask over withheld text, so no picture was kept; use snapshot."
-        )
-        raise BrowserError("mask_failed", message)
-    return content
-
-
-async def _unmask(frames: list[Frame]) -> bool:
-    return all(await asyncio.gather(*(frame.call("unmask") for frame in frames)))
-
-
 async def _labels(page: ScreenedPage, corner: pointer.Point) -> list[images.Label]:
     assert page.source
     labels = []
@@ -143,7 +117,13 @@ async def pdf(turn: Turn, params: Params) -> Outcome:
         width, height = f"{size['width']}px", f"{size['height']}px"
         return await tab.page.pdf(width=width, height=height, print_background=True)
 
-    await tab.main.call("showTitle", page.title)
-    content = await _masked(page, capture, unseen_too=True)
+    leftovers = await find_leftovers(page, turn.rules)
+    turn.screenings.append(leftovers.screening)
+    content = only_pages(await masked(page, capture, leftovers, printing=True))
     path = media.store(content, "pdf", turn.rules.settings.files)
-    return Outcome([f"Saved the PDF as {path}"], path=path)
+    notes = [f"Saved the PDF as {path}"]
+    assert page.source
+    # The headless shell prints nothing from a frame in another process.
+    if any(each.frame.cdp is not tab.cdp for each in page.source.walk()):
+        notes.append("Frames from other sites may be blank in it; a screenshot shows them.")
+    return Outcome(notes, path=path)

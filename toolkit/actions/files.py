@@ -3,8 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import base64
+import mimetypes
+from pathlib import Path
+from typing import Any
 
 from ..browser.downloads import saving_instead_of_showing
+from ..browser.frame import Frame
+from ..browser.page_scripts import HANDLE, bundle
 from ..browser.settling import Watch
 from ..errors import BrowserError
 from .declaration import REF, Param, Params, action
@@ -15,6 +21,7 @@ from .outcome import Outcome
 from .turn import Turn
 
 _CHOOSER_SECONDS = 2
+_REMOTE_MEGABYTES = 50
 
 
 @action(
@@ -34,8 +41,32 @@ async def upload(turn: Turn, params: Params) -> Outcome:
         target = {"backendNodeId": await _field_behind(turn, watch, ref)}
     await watch.begin(frame)
     turn.acted = True
-    await frame.send("DOM.setFileInputFiles", {"files": [str(turn.upload)], **target})
+    assert turn.upload
+    if turn.rules.settings.browser.endpoint:
+        await _send_content(frame, target, turn.upload)
+    else:
+        await frame.send("DOM.setFileInputFiles", {"files": [str(turn.upload)], **target})
     return await settle_and_report(turn, watch, "The file is chosen.", frames=1)
+
+
+async def _send_content(frame: Frame, target: dict[str, Any], path: Path) -> None:
+    """To a browser on another machine, the path would name a file that the guard never saw."""
+    if path.stat().st_size > _REMOTE_MEGABYTES * 1024 * 1024:
+        message = f"A remote browser takes uploads of up to {_REMOTE_MEGABYTES} MB."
+        raise BrowserError("limit_reached", message)
+    if "objectId" not in target:
+        node = {**target, "executionContextId": await frame.context()}
+        target = (await frame.send("DOM.resolveNode", node))["object"]
+    content = base64.b64encode(await asyncio.to_thread(path.read_bytes)).decode()
+    file = {"name": path.name, "type": mimetypes.guess_type(path.name)[0] or "", "content": content}
+    await frame.send(
+        "Runtime.callFunctionOn",
+        {
+            "objectId": target["objectId"],
+            "functionDeclaration": f"function(file){{{bundle('upload')}{HANDLE}Upload(this,file)}}",
+            "arguments": [{"value": file}],
+        },
+    )
 
 
 async def _field_behind(turn: Turn, watch: Watch, ref: int) -> int:

@@ -42,9 +42,7 @@ async def evaluate(turn: Turn, params: Params) -> Outcome:
             turn.rules.gate.redactor.remember(password)
         turn.acted = True
         value = await run_script(tab.cdp, function, params["arg"])
-    note = _INERT if sandboxed else "Ran in the live page."
-    return Outcome(
-        [note if value.raw else f"{note} It returned an empty string."],
-        body=value,
-        more="the same evaluate with",
-    )
+    notes = [_INERT if sandboxed else "Ran in the live page."]
+    if not value.raw:
+        notes.append("It returned an empty string.")
+    return Outcome(notes, body=value, more="the same evaluate with")

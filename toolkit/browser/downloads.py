@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from playwright.async_api import Error as PlaywrightError
 
 from ..errors import BrowserError, Refused
+from ..guard import Verdict
 from ..guard.files import store_download
 from .background import in_background
 from .rules import RuleBook
@@ -47,6 +48,7 @@ class Downloads:
         self._unreported: dict[asyncio.Task[Saved], Download] = {}
         self._urls: dict[str, str] = {}
         self._oversized: set[str] = set()
+        self._verdicts: list[Verdict] = []
 
     @property
     def unfinished(self) -> int:
@@ -87,6 +89,10 @@ class Downloads:
                 finished.append(error)
         return finished
 
+    def take_verdicts(self) -> list[Verdict]:
+        verdicts, self._verdicts = self._verdicts, []
+        return verdicts
+
     def cancel(self) -> None:
         for task in self._unreported:
             task.cancel()
@@ -95,11 +101,16 @@ class Downloads:
     def _cap(self) -> float:
         return self._rulebook.current().settings.limits.download_mb * _MEGABYTE
 
+    def _judge(self, name: str, head: bytes) -> None:
+        verdict = self._rulebook.current().gate.check_download(name, head)
+        self._verdicts.append(verdict)
+        verdict.raise_if_blocked()
+
     async def _save(self, download: Download) -> Saved:
         rules = self._rulebook.current()
         name = rules.gate.redactor.redact(download.suggested_filename)
         try:
-            rules.gate.check_download(name, b"").raise_if_blocked()
+            self._judge(name, b"")
             with tempfile.TemporaryDirectory() as folder:
                 source = Path(folder, "download")
                 await download.save_as(source)
@@ -108,11 +119,13 @@ class Downloads:
                     raise _too_large()
                 with source.open("rb") as file:
                     head = file.read(_HEAD_BYTES)
-                rules.gate.check_download(name, head).raise_if_blocked()
+                self._judge(name, head)
                 if rules.toots.screen([as_words(name)]).verdict != "clean":
                     name = f"download{Path(name).suffix[:8]}"
                 into = rules.settings.files.download_folder
                 path = await asyncio.to_thread(store_download, source, name, into)
+            # The agent may have other tools that read the file.
+            rules.gate.note_read(download.url.removeprefix("blob:"))
             return Saved(path, size, head.startswith(b"%PDF-"), download.url)
         except PlaywrightError as error:
             if download.url in self._oversized:

@@ -13,6 +13,7 @@ from ..untrusted import Untrusted
 from .background import in_background
 from .chromium import DEAD_PROXY
 from .page_scripts import HANDLE, bundle
+from .screening import host_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Route
@@ -23,7 +24,8 @@ RESULT_CHARS = 2_000_000
 _NO_ADDRESS = "http://blank.invalid/"
 _HEADERS = {
     "content-type": "text/html; charset=utf-8",
-    "content-security-policy": "default-src 'none'; form-action 'none'; base-uri 'none'",
+    # `sandbox` takes the origin away, and with it cookies, storage, popups and dialogs.
+    "content-security-policy": "default-src 'none'; base-uri 'none'; sandbox allow-scripts",
 }
 
 
@@ -40,11 +42,10 @@ class Sandbox:
         self, url: str, title: str, steps: list[Step], function: str, arg: object
     ) -> Untrusted:
         try:
-            page, cdp = await self._ready()
             # The copy has the page's address, so that links resolve. The route answers for it.
-            address, _, fragment = (url if url.startswith("http") else _NO_ADDRESS).partition("#")
-            self._expecting_document = True
-            await page.goto(address, wait_until="domcontentloaded", timeout=0)
+            is_usable = url.startswith("http") and "(" not in host_of(url)  # not if redacted
+            address, _, fragment = (url if is_usable else _NO_ADDRESS).partition("#")
+            _, cdp = await self._blank_page(address)
             content = json.dumps(json.dumps([title, steps]))
             build = f"{bundle('copy')}{HANDLE}(...JSON.parse({content}));"
             if fragment:
@@ -56,15 +57,23 @@ class Sandbox:
                 self._page = None
             raise
 
-    async def _ready(self) -> tuple[Page, CDPSession]:
+    async def clipboard(self) -> Untrusted:
+        """What a paste would write. Contexts share one clipboard, and no page sees this paste."""
+        page, _ = await self._blank_page(_NO_ADDRESS)
+        await page.set_content("<textarea></textarea>")
+        await page.press("textarea", "ControlOrMeta+v")
+        return Untrusted(await page.input_value("textarea"))
+
+    async def _blank_page(self, address: str) -> tuple[Page, CDPSession]:
         if self._page is None:
             context = self._context = await self._browser.new_context(
                 proxy=DEAD_PROXY, accept_downloads=False, service_workers="block"
             )
             await context.route("**", self._answer)
             page = await context.new_page()
-            context.on("page", lambda popup: popup.close())
             self._page = (page, await context.new_cdp_session(page))
+        self._expecting_document = True
+        await self._page[0].goto(address, wait_until="domcontentloaded", timeout=0)
         return self._page
 
     async def _answer(self, route: Route) -> None:

@@ -125,6 +125,8 @@ def _character_forms(character: str) -> list[str]:
     ]
     if point in codepoint2name:
         forms.append(f"&{codepoint2name[point]};")
+    if not character.isalnum():
+        forms.append("[_-]")  # as in a file name
     if character.isspace():
         forms.append(r"\s+|\+|\\[nrt]|\xa0")
     elif not character.isalnum():

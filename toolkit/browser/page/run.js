@@ -12,5 +12,6 @@ globalThis[HANDLE] = async (script, arg, most) => {
   delete globalThis[HANDLE];
   const value = await script(arg);
   const text = typeof value === "string" ? value : (JSON.stringify(value, plain) ?? "undefined");
-  return text.slice(0, most);
+  if (text.length > most) throw new RangeError(`The result has over ${most} characters; return less.`);
+  return text;
 };

@@ -4,7 +4,7 @@ import {
   choose, describe, describeFocus, focus, insertSecret, linkAddress, linksTo, options, passwords,
   prepare, readBack, setValue,
 } from "./fields.js";
-import { mask, pageMetrics, refCorners, showTitle, unmask } from "./masks.js";
+import { leftovers, mask, pageMetrics, refCorners, unmask } from "./masks.js";
 import { aim, boundsFor, coverControls, dropPoint, throughFrame } from "./pointer.js";
 import { expectPress, listenForPresses } from "./press.js";
 import { adoptClosedRoot, read } from "./read.js";
@@ -29,10 +29,10 @@ async function settleThen(limits, name, ...args) {
 }
 
 const methods = {
-  aim, begin, boundsFor, choose, coverControls, describe, describeFocus, dropPoint, expectPress,
-  beginWith, readBack, settleThen,
-  focus, insertSecret, linkAddress, linksTo, mask, nextFrame, options, pageMetrics, passwords, prepare, read,
-  refCorners, scroll, setValue, settle, showTitle, throughFrame, unmask,
+  aim, begin, beginWith, boundsFor, choose, coverControls, describe, describeFocus, dropPoint,
+  expectPress, focus, insertSecret, leftovers, linkAddress, linksTo, mask, nextFrame, options,
+  pageMetrics, passwords, prepare, read, readBack, refCorners, scroll, setValue, settle, settleThen,
+  throughFrame, unmask,
 };
 
 globalThis[HANDLE] ??= {
