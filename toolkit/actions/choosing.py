@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from ..browser import marks, views
+from ..browser.reader import Wanted
 from ..browser.screening import ScreenedPage
 from ..browser.settling import Watch
 from ..errors import BrowserError
@@ -78,20 +79,31 @@ async def _choose_natively(
         sought = [part.strip() for part in value.split(",") if part.strip()]
     if len(sought) != 1 and not multiple:
         raise invalid(f"Ref {ref} takes one option.")
-    indices = set()
+    wanted = []
     for each in sought:
         if (found := _match(each, labels, values)) is None:
             message = f"No option matches; snapshot ref={ref} lists them."
             raise BrowserError("no_such_option", message)
         if options[found]["disabled"]:
             raise BrowserError("disabled", "That option is disabled; choose another.")
-        indices.add(options[found]["index"])
+        wanted.append(options[found])
     turn.sending_input()
-    await watch.begin(frame, "choose", ref, list(indices))
+    await watch.begin(frame, "choose", ref, [option["index"] for option in wanted])
     after: Field | None = await watch.settle(then=("describe", ref))
-    if after and set(after["chosen"]) != indices:
-        raise await not_kept(turn, ref, "choice")
-    return after
+    if after is None or set(after["chosen"]) == {option["identity"] for option in wanted}:
+        return after
+    if await _moved_to_another_list(turn, ref, {option["label"] for option in wanted}):
+        return None
+    raise await not_kept(turn, ref, "choice")
+
+
+async def _moved_to_another_list(turn: Turn, ref: int, labels: set[str]) -> bool:
+    """In a pair of lists, choosing an option takes it from one to the other."""
+    if not labels or labels & {o["label"] for o in await turn.frame_of(ref).call("options", ref)}:
+        return False
+    page = await turn.read(Wanted(all_options=True))
+    lists = [control.marked for control in _controls(page) if control.role == "select"]
+    return labels <= set(marks.ASIDES.findall("".join(lists)))
 
 
 def _controls(page: ScreenedPage) -> list[marks.Control]:

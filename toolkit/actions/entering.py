@@ -49,10 +49,12 @@ async def enter_text(
 
 
 async def _write(keyboard: Keyboard, field: Field, text: str, *, clear: bool, slowly: bool) -> None:
-    if clear and field["value"] and (slowly or not text):
+    # What overflows a short box may be meant for the next one, which takes over the focus.
+    by_key = slowly or 0 < field["maxLength"] < len(text) <= _LONGEST_RETYPE
+    if clear and field["value"] and (by_key or not text):
         await keyboard.press("Backspace")
-    if slowly:
-        await keyboard.type(text, delay=_HUMAN_KEY_MS)
+    if by_key:
+        await keyboard.type(text, delay=_HUMAN_KEY_MS if slowly else None)
     elif field["kind"] == "rich" or not (text[-1:].isascii() and text[-1:].isprintable()):
         await keyboard.insert_text(text)  # in one piece: an editor may re-render between keys
     elif text:

@@ -21,6 +21,7 @@ _LONGEST_POLL = 0.25
 # The last look is taken this long before the deadline, which would blame the page instead.
 _TIME_TO_ANSWER = 0.1
 _DOWNLOAD_GRACE = 2.0
+_TIME_TO_START = 2.0
 
 
 @action(
@@ -97,10 +98,16 @@ async def _travel(turn: Turn, step: int, word: str) -> Outcome:
 async def _load(turn: Turn, method: str, params: dict[str, int]) -> Outcome:
     tab = turn.tab
     watch = await begin(turn)
-    tab.navigating[tab.main.id] = float("inf")
+    expected = tab.navigating[tab.main.id] = time.monotonic() + _TIME_TO_START
     turn.acted = True
     await tab.cdp.send(method, params)
-    await turn.session.until(lambda: not tab.is_navigating(tab.main.id))
+    # A step through the history may move only a frame, and then the page itself never starts.
+    unchanged = {tab.main.id: expected}
+    await turn.session.until(
+        lambda: tab.navigating != unchanged or tab.loading_subframes, _TIME_TO_START
+    )
+    if tab.navigating.get(tab.main.id) == expected:
+        del tab.navigating[tab.main.id]
     await watch.settle()
     tab.seen = None
     return await report(turn, watch, "")

@@ -29,6 +29,7 @@ class Aim:
 
     in_tab: Point
     in_frame: Point
+    in_hovered_popup: bool
 
 
 async def aim(
@@ -36,7 +37,7 @@ async def aim(
 ) -> Aim:
     """Begins the watch, and scrolls the element into view if it has to."""
     found = await watch.begin(frame, "aim", ref, {"offset": offset, "mustBeEnabled": enabled})
-    return Aim(await _uncovered_in_tab(frame, found), tuple(found["point"]))
+    return Aim(await _uncovered_in_tab(frame, found), tuple(found["point"]), found["hovered"])
 
 
 async def _uncovered_in_tab(frame: Frame, found: dict[str, Any]) -> Point:
@@ -80,15 +81,21 @@ async def arrive(
     """Put the pointer on the element, and have its frame stop a press that lands elsewhere."""
     for attempts_left in reversed(range(_ATTEMPTS)):
         target = await _aim_past_hover_cards(watch, frame, ref, offset)
+        if target.in_hovered_popup:
+            # A list that opened under a resting pointer takes its first move for a choice.
+            await move(watch.tab, (watch.tab.pointer[0] + 1, watch.tab.pointer[1]))
         await move(watch.tab, target.in_tab, slowly=slowly)
         try:
             # Hovering may have moved the element, or raised something over it or its frame.
             point = await _uncovered_in_tab(frame, {"point": target.in_frame, "scrolled": False})
             await frame.call("expectPress", ref, target.in_frame)
-            break
         except BrowserError as error:
             if not attempts_left or error.code not in ("covered", "not_visible"):
                 raise
+            await watch.settle(frames=1)
+        else:
+            if not attempts_left or not await watch.pictures():
+                break
     return point
 
 

@@ -15,6 +15,7 @@ from .background import in_background
 from .frame import DocumentGone, Frame
 from .session import Session
 from .tab import Tab
+from .watched import Watched
 
 # How long each kind of work is waited for, in seconds. A page that never rests costs no more.
 _REQUESTS = 5.0
@@ -22,12 +23,13 @@ _TIMERS = 2.0
 _LOAD = 1.5
 _SUBFRAME = 2.0
 _POPUP = 5.0
+_PICTURES = 0.5
 _ALL_WORK = 6.0
 _ROUNDS = 8
 # Kept back from a call's timeout, so that a busy page is reported rather than timed out on.
 _TIME_TO_REPLY = 0.5
 
-_last_watched: WeakKeyDictionary[Tab, list[Frame]] = WeakKeyDictionary()
+_watched: WeakKeyDictionary[Tab, Watched] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ class Watch:
         self._deadline = deadline
         self._session = session
         self._frames: list[Frame] = []
+        self._watched = _watched.get(tab) or _watched.setdefault(tab, Watched(session.wake))
         self._pages_seen = session.pages_seen
         self._downloads_seen = session.downloads.seen
         tab.windows_requested = tab.downloads_begun = 0
@@ -115,9 +118,11 @@ class Watch:
 
         `first_step` is a method of the page's and its arguments, called in the same round trip.
         """
-        self._frames = _last_watched[self.tab] = list(dict.fromkeys((frame, self.tab.main)))
+        self._frames = self._watched.frames = list(dict.fromkeys((frame, self.tab.main)))
         self.press = None
-        # Network events cost too much to leave on; they show code that the action loads lazily.
+        self._watched.pictures.clear()
+        self._watched.listen(frame.cdp)
+        # Network events cost too much to leave on; they show the code and pictures loaded lazily.
         in_background(frame.cdp.send("Network.enable", {"maxTotalBufferSize": 0}))
         if frame is not self.tab.main:
             await self.tab.main.call("begin")
@@ -129,7 +134,7 @@ class Watch:
 
     def resume(self) -> None:
         """For work already under way: a dialog cut its watch short, or it could have none."""
-        self._frames = list(dict.fromkeys((*_last_watched.get(self.tab, ()), self.tab.main)))
+        self._frames = list(dict.fromkeys((*self._watched.frames, self.tab.main)))
 
     async def settle(
         self, *, frames: int = 0, wait_until: str = "auto", then: tuple[object, ...] = ()
@@ -138,6 +143,9 @@ class Watch:
         session, tab = self._session, self.tab
         try:
             found = await self._rest_frames(frames, then)
+            if await self._stayed_after_navigating():
+                found = await self._rest_frames(frames, then)
+            await self.pictures()
         finally:
             self._stop_network_events()
         if tab.is_navigating(tab.main.id) or self.left_page or not tab.parsed:
@@ -149,6 +157,23 @@ class Watch:
             self.busy = "requests"
         await self._popups_and_downloads()
         return found
+
+    async def _stayed_after_navigating(self) -> bool:
+        """A step within the document, a download or an empty answer leaves the page at work."""
+        tab = self.tab
+        if not tab.is_navigating(tab.main.id):
+            return False
+        await self._session.until(lambda: not tab.is_navigating(tab.main.id) or tab.main.gone)
+        return not self.left_page
+
+    async def pictures(self) -> bool:
+        """An icon has no size, and so no ref, until it has arrived. True if any was on its way."""
+        if not (loading := self._watched.pictures):
+            return False
+        patience = min(_PICTURES, _patience(self._deadline))
+        await self._session.until(lambda: not loading or self.left_page, patience)
+        loading.clear()
+        return True
 
     def _stop_network_events(self) -> None:
         for cdp in {frame.cdp for frame in self._frames}:

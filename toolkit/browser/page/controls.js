@@ -1,12 +1,13 @@
 // Which boxes are things to act on, and the role, name and state of each.
 import { rectOf } from "./boxes.js";
-import { listenersOn } from "./channel.js";
-import { attribute, cut, is, oneLine, property, select, unmarked } from "./dom.js";
+import { attribute, cut, is, oneLine, select, unmarked } from "./dom.js";
 import { height, width } from "./geometry.js";
+import { GUESSED_ROLES, delegatedEntries, guessedRole, onlyServesOthers } from "./guessing.js";
 import { FIELDS, authoredName, visibleText } from "./names.js";
 import { fieldTextShows, seeBox } from "./sight.js";
 
 const LONGEST_LABEL = 150;
+const LONGEST_OPTION = 100;
 const LONGEST_NAME = 400;
 const LONGEST_VALUE = 20000;
 const MOST_GUESSED_PARTS = 2000;
@@ -18,8 +19,9 @@ const INPUT_ROLES = new Map(Object.entries({
   submit: "button", reset: "button", button: "button", image: "button", range: "slider",
 }));
 const ARIA_ROLES = new Set("button link checkbox radio switch tab menuitem menuitemcheckbox menuitemradio option combobox textbox searchbox slider spinbutton treeitem".split(" "));
-const GUESSED_ROLES = new Set(["clickable", "draggable", "hoverable", "dropzone", "scrollable"]);
-const NEVER_GUESSED = new Set(["html", "body", "form", "iframe", "br", "option"]);
+const ARIA_STATES = /^aria-(checked|selected|pressed|invalid|required|disabled)$/;
+// Their text as one name would lose its columns.
+const HOLDS_CELLS = /^(table|thead|tbody|tr)$/;
 const secretFields = new WeakSet();
 
 // Stays true after a "show password" button has made the field plain text.
@@ -33,11 +35,15 @@ export function isPassword(element) {
 
 export const markSecret = (element) => secretFields.add(element);
 
-export const showsPassword = (control) =>
-  control?.role === "password" && control.box.element.type !== "password" && control.box.element.value !== "";
-
 export const isDisabled = (element) =>
   is(element, ":disabled") || Element.prototype.closest.call(element, "[aria-disabled=true], [inert]") !== null;
+
+// A combobox may call the caption that shows its choice a textbox, though it takes no text.
+function ariaRole(element) {
+  const role = attribute(element, "role");
+  const isCaption = role === "textbox" && !element.isContentEditable && element.parentElement?.closest("[role=combobox]");
+  return isCaption ? "" : role;
+}
 
 export function declaredRole(element, tag, attributes) {
   if (tag === "input" && element instanceof HTMLInputElement) {
@@ -48,35 +54,13 @@ export function declaredRole(element, tag, attributes) {
   if (tag === "select" && element instanceof HTMLSelectElement) return "select";
   if (tag === "textarea" && element instanceof HTMLTextAreaElement) return isPassword(element) ? "password" : "textbox";
   if (tag === "form") return "";
-  if (attributes.includes("role") && ARIA_ROLES.has(attribute(element, "role"))) return attribute(element, "role");
+  if (attributes.includes("role") && ARIA_ROLES.has(attribute(element, "role"))) return ariaRole(element);
   if (tag === "a" && attributes.includes("href")) return "link";
   if (tag === "button" || tag === "summary") return "button";
   if (tag === "canvas") return "canvas";
   if (tag === "body") return element.isContentEditable ? "textbox" : "";
   const startsEditor = attributes.includes("contenteditable") && element.isContentEditable && !element.parentElement?.isContentEditable;
   return startsEditor ? "textbox" : "";
-}
-
-function guessedRole(box, attributes) {
-  const { element, tag, cursor, parent } = box;
-  if (NEVER_GUESSED.has(tag) || (tag === "label" && element.control)) return "";
-  let listens = listenersOn(element);
-  let focusable = false;
-  for (const name of attributes) {
-    if (name === "draggable" && attribute(element, name) === "true") return "draggable";
-    if (name === "tabindex") focusable = attribute(element, name) >= 0;
-    else if (/^on(click|dblclick|mousedown|mouseup|pointerdown)$/.test(name)) listens += "c";
-    else if (name === "onmouseover" || name === "onmouseenter") listens += "h";
-    else if (name === "ondrop") listens += "d";
-  }
-  if (cursor !== parent.cursor) {
-    if (cursor === "pointer") return "clickable";
-    if (cursor === "move" || cursor === "grab" || cursor.endsWith("-resize")) return "draggable";
-  }
-  if (listens.includes("d")) return "dropzone";
-  if (box.scrolls) return "scrollable";
-  if (listens.includes("c") || (focusable && tag !== "pre")) return "clickable";
-  return listens || box.hidesPopup ? "hoverable" : "";
 }
 
 export function optionsOf(element) {
@@ -89,33 +73,44 @@ const newControl = (box, role) => ({
   wraps: false, ref: 0, block: -1,
 });
 
-function describeState(control, attributes, legible) {
+const optionLabel = (option) => cut(oneLine(option.label), LONGEST_OPTION);
+
+// Sets the value of one of the browser's own controls, and returns its state.
+function describeNative(control, legible) {
   const { element, tag } = control.box;
   const { role } = control;
-  const states = [];
-  if (role === "password") states.push(element.value && "filled");
-  else if (tag === "input" && (role === "checkbox" || role === "radio")) states.push(element.indeterminate ? "mixed" : element.checked && "checked");
-  else if (role === "file") control.value = oneLine([...element.files].map((file) => file.name).join(", ")) || null;
-  else if (role === "select") {
-    control.options = legible ? optionsOf(element).map((option) => cut(oneLine(option.label), 100)) : [];
-    control.value = legible ? [...element.selectedOptions].map((option) => cut(oneLine(option.label), 100)).join(", ") || null : null;
-    states.push(element.multiple && "multiple");
-  } else if (FIELDS.has(tag) && role !== "button") {
-    control.value = legible && element.value ? cut(unmarked(element.value), LONGEST_VALUE) : null;
-    if (role === "slider") states.push(`${+element.min || 0}..${element.max === "" ? 100 : +element.max}`);
-  } else if (role === "canvas") states.push(`${Math.round(width(rectOf(control.box)))}x${Math.round(height(rectOf(control.box)))}`);
-  else if (tag === "summary") states.push(element.parentElement?.open ? "expanded" : "collapsed");
+  if (role === "password") return element.value && "filled";
+  if (role === "canvas") return `${Math.round(width(rectOf(control.box)))}x${Math.round(height(rectOf(control.box)))}`;
+  if (tag === "summary") return element.parentElement?.open ? "expanded" : "collapsed";
+  if (!FIELDS.has(tag) || role === "button") return "";
+  if (role === "checkbox" || role === "radio") return element.indeterminate ? "mixed" : element.checked && "checked";
+  if (role === "file") {
+    control.value = oneLine([...element.files].map((file) => file.name).join(", ")) || null;
+    return "";
+  }
+  if (role === "select") {
+    control.options = legible ? optionsOf(element).map(optionLabel) : [];
+    control.value = (legible && [...element.selectedOptions].map(optionLabel).join(", ")) || null;
+    return element.multiple && "multiple";
+  }
+  control.value = legible && element.value ? cut(unmarked(element.value), LONGEST_VALUE) : null;
+  if (role === "slider") return `${+element.min || 0}..${element.max === "" ? 100 : +element.max}`;
+  return tag === "textarea" && "multiline";
+}
+
+function describeState(control, attributes, legible) {
+  const { element, tag } = control.box;
+  const states = [describeNative(control, legible)];
   for (const name of attributes) {
     if (name === "required" || name === "readonly") states.push(name);
-    else if (name.startsWith("aria-")) {
-      const value = attribute(element, name);
-      if (name === "aria-expanded") states.push(value === "true" ? "expanded" : "collapsed");
-      else if (name === "aria-valuenow" && !FIELDS.has(tag) && Number.isFinite(+value)) control.value = String(+value);
-      else if (value === "true" && /^aria-(checked|selected|pressed|invalid|required|disabled)$/.test(name)) states.push(name.slice(5));
-    }
+    if (!name.startsWith("aria-")) continue;
+    const value = attribute(element, name);
+    if (name === "aria-expanded") states.push(value === "true" ? "expanded" : "collapsed");
+    else if (name === "aria-valuenow" && !FIELDS.has(tag) && Number.isFinite(+value)) control.value = String(+value);
+    else if (value === "true" && ARIA_STATES.test(name)) states.push(name.slice("aria-".length));
   }
-  if (role !== "link" && is(element, ":disabled")) states.push("disabled");
-  if (states.length) control.states = [...new Set(states.filter(Boolean))].join(" ");
+  if (control.role !== "link" && is(element, ":disabled")) states.push("disabled");
+  if (states.some(Boolean)) control.states = [...new Set(states.filter(Boolean))].join(" ");
 }
 
 // A field is named by its visible label. A styled checkbox or upload is often itself invisible.
@@ -153,22 +148,6 @@ function anyPartSeen(items, box, view) {
   return false;
 }
 
-// A listener on a whole region serves the controls inside it, and is no control itself.
-function onlyServesOthers(box, role, items, { large, nests }) {
-  if (!GUESSED_ROLES.has(role) || role === "scrollable" || role === "dropzone") return false;
-  if (box.cursor !== box.parent.cursor) return role === "clickable" && nests && isFilledByOneControl(items, box);
-  return large || (nests && (role === "hoverable" || !hasOwnText(items, box)));
-}
-
-function isFilledByOneControl(items, box) {
-  const area = (each) => width(rectOf(each)) * height(rectOf(each));
-  for (let i = box.index + 1; i < box.end; i++) {
-    if (items[i].control) return area(items[i]) >= area(box) * 0.9;
-    if (items[i].text) break;
-  }
-  return false;
-}
-
 // Null if a person would not know that anything is there.
 function textlessName(box, role, items, view, nests) {
   if (!anyPartSeen(items, box, view)) return null;
@@ -180,14 +159,13 @@ function textlessName(box, role, items, view, nests) {
   return authoredName(items, box, shows || GUESSED_ROLES.has(role));
 }
 
-function elementControl(box, role, items, view, attributes, lastControl) {
-  const nests = lastControl < box.end;
+function elementControl(box, role, items, view, attributes, nests) {
   const vast = GUESSED_ROLES.has(role) && box.end - box.index > MOST_GUESSED_PARTS;
   const text = vast ? "…" : visibleText(items, box);
   const large = vast || text.length > LONGEST_NAME;
   if (onlyServesOthers(box, role, items, { large, nests })) return null;
   const control = newControl(box, role);
-  control.wraps = nests || large || role === "scrollable";
+  control.wraps = nests || large || role === "scrollable" || HOLDS_CELLS.test(box.tag);
   if (!READABLE.test(text)) {
     control.authored = textlessName(box, role, items, view, nests);
     if (control.authored === null) return null;
@@ -200,71 +178,47 @@ function elementControl(box, role, items, view, attributes, lastControl) {
   return control;
 }
 
-function hasOwnText(items, box) {
-  const rect = rectOf(box);
-  if (width(rect) * height(rect) > (innerWidth * innerHeight) / 4) return false;
-  for (let i = box.index + 1; i < box.end; i++) {
-    if (items[i].control) i = items[i].end - 1;
-    else if (items[i].text) return true;
-  }
-  return false;
-}
-
-// A list with one listener for all its entries: each entry needs a ref of its own.
-function delegatedEntries(items, box) {
-  const entries = [];
-  for (let i = box.index + 1; i < box.end; i++) {
-    const item = items[i];
-    if (item.box) {
-      if (item.text) return [];
-    } else {
-      entries.push(item);
-      i = item.end - 1;
-    }
-  }
-  if (entries.length === 1) return delegatedEntries(items, entries[0]);
-  const alike = entries.every((entry) => entry.tag === entries[0].tag && !entry.inline);
-  return alike && /^(li|tr|div|td|p)$/.test(entries[0]?.tag) && box.cursor !== "pointer" ? entries : [];
-}
-
-// Sets `control` on each box that is one. Inner boxes go first, so that outer ones know of them.
-export function findControls(items, view) {
+// Each box that may be a control, and the label of each field.
+function findCandidates(items) {
   const labels = new Map();
   const candidates = [];
-  let declaredUntil = 0;
+  let declaredUntil = 0; // nothing is guessed at inside a declared control or a label
   for (const box of items) {
     if (box.box) continue;
     const { element, tag } = box;
     const attributes = Element.prototype.getAttributeNames.call(element);
-    if (tag === "label" && element.control && (!labels.has(element.control) || !visibleText(items, labels.get(element.control)))) {
-      labels.set(element.control, box);
-    }
-    let role = declaredRole(element, tag, attributes);
-    if (role) declaredUntil = Math.max(declaredUntil, role === "treeitem" ? 0 : box.end);
-    else if (box.index >= declaredUntil) role = guessedRole(box, attributes);
-    if (tag === "label" && element.control) declaredUntil = Math.max(declaredUntil, box.end);
+    const declared = declaredRole(element, tag, attributes);
+    const role = declared || (box.index >= declaredUntil ? guessedRole(box, attributes) : "");
     if (role) candidates.push([box, role, attributes]);
+    const field = tag === "label" && element.control;
+    if (field && !(labels.has(field) && visibleText(items, labels.get(field)))) labels.set(field, box);
+    if (field || (declared && declared !== "treeitem")) declaredUntil = Math.max(declaredUntil, box.end);
   }
+  return { candidates, labels };
+}
+
+// An input with display: none has no box, so its label stands where it would.
+function standInFor(element, label, items, view) {
+  if (!/^(checkbox|radio|file)$/.test(element.type) || label.control) return;
+  const box = { ...label, element, tag: "input", end: label.index + 1 };
+  label.control = fieldControl(box, element.type, label, items, view, element.getAttributeNames());
+  if (label.control) label.control.wraps = true;
+}
+
+// Sets `control` on each box that is one. Inner boxes go first, so that outer ones know of them.
+export function findControls(items, view) {
+  const { candidates, labels } = findCandidates(items);
   let lastControl = Infinity;
   for (const [box, role, attributes] of candidates.reverse()) {
-    const label = labels.get(box.element);
+    const nests = lastControl < box.end;
+    const entries = role === "clickable" && !nests ? delegatedEntries(items, box) : [];
     if (FIELDS.has(box.tag) && box.element instanceof HTMLElement) {
+      box.control = fieldControl(box, role, labels.get(box.element), items, view, attributes);
       labels.delete(box.element);
-      box.control = fieldControl(box, role, label, items, view, attributes);
-    } else {
-      const entries = role === "clickable" && lastControl >= box.end && property(box.element, "childElementCount") ? delegatedEntries(items, box) : [];
-      const small = entries.length > 1 && entries.length <= 200 && width(rectOf(box)) * height(rectOf(box)) < innerWidth * innerHeight * 0.9;
-      for (const entry of small ? entries : []) entry.control = elementControl(entry, role, items, view, [], Infinity);
-      if (small) lastControl = box.index;
-      else box.control = elementControl(box, role, items, view, attributes, lastControl);
-    }
-    if (box.control) lastControl = box.index;
+    } else if (entries.length) {
+      for (const entry of entries) entry.control = elementControl(entry, role, items, view, [], false);
+    } else box.control = elementControl(box, role, items, view, attributes, nests);
+    if (box.control || entries.length) lastControl = box.index;
   }
-  // An input with display: none has no box, so its label stands where it would.
-  for (const [element, label] of labels) {
-    if (!/^(checkbox|radio|file)$/.test(element.type) || label.control) continue;
-    const standIn = { ...label, element, tag: "input", end: label.index + 1 };
-    label.control = fieldControl(standIn, element.type, label, items, view, element.getAttributeNames());
-    if (label.control) label.control.wraps = true;
-  }
+  for (const [element, label] of labels) standInFor(element, label, items, view);
 }

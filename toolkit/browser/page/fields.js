@@ -45,6 +45,9 @@ function fieldIn(element) {
   return inner.length === 1 ? inner[0] : element;
 }
 
+// Not the index, which shifts when a page drops its "Please choose" entry.
+const identityOf = (option) => `${option.value}\n${oneLine(option.label)}`;
+
 function factsOf(element) {
   const kind = kindOf(element);
   const password = isPassword(element);
@@ -59,11 +62,12 @@ function factsOf(element) {
     origin: self.origin,
     ref: knownRef(element) ?? 0,
     checked: checkedOf(element),
-    chosen: kind === "select" ? [...element.selectedOptions].map((option) => option.index) : [],
+    chosen: kind === "select" ? [...element.selectedOptions].map(identityOf) : [],
     expanded: attribute(element, "aria-expanded") === "true",
     multiple: element.multiple === true,
     popup: attribute(element, "aria-haspopup") !== null || attribute(element, "aria-expanded") !== null,
     multiline: kind === "rich" || element instanceof HTMLTextAreaElement,
+    maxLength: element.maxLength ?? -1,
     hasSuggestions: element instanceof HTMLInputElement && element.list !== null,
     value: valueOf(element, kind),
   };
@@ -189,6 +193,7 @@ export function setValue(ref, value) {
 export const options = (ref) =>
   optionsOf(elementFor(ref)).map((option) => ({
     index: option.index,
+    identity: identityOf(option),
     label: oneLine(option.label),
     value: option.value,
     disabled: option.matches(":disabled"),

@@ -1,6 +1,6 @@
 // Finding a point where the mouse really reaches an element, and making sure that it did.
 import { declaredRole, isDisabled } from "./controls.js";
-import { boundsOf, edges, elementAt, flatParent, lineRects, nodeType, select, tagOf, within } from "./dom.js";
+import { boundsOf, edges, elementAt, flatParent, is, lineRects, nodeType, select, tagOf, within } from "./dom.js";
 import { centre, height, holds, intersect, width } from "./geometry.js";
 import { Failure, elementFor, frameElement, knownRef } from "./refs.js";
 
@@ -16,10 +16,14 @@ export function surfacesOf(element) {
   return standsIn && surfaces.length === 1 ? [element, parent] : surfaces;
 }
 
+export function* outwardsFrom(node) {
+  for (; node && nodeType(node) === 1; node = flatParent(node)) yield node;
+}
+
 // A point on a control inside ours would press that one, so it is the last resort.
 export function reach(hit, surfaces) {
   let nested = false;
-  for (let node = hit; node && nodeType(node) === 1; node = flatParent(node)) {
+  for (const node of outwardsFrom(hit)) {
     if (surfaces.includes(node)) return nested ? "nested" : "direct";
     nested ||= Boolean(knownRef(node) || declaredRole(node, tagOf(node), Element.prototype.getAttributeNames.call(node)));
   }
@@ -78,6 +82,20 @@ export function reveal(element) {
   return { point: found.point, scrolled };
 }
 
+// A tab or a menu entry is often only a frame round the link that does the work.
+function captionOf(element) {
+  if (!is(element, "[role=tab], [role=menuitem], [role=option]")) return element;
+  const inner = select(element, "a[href], button");
+  return inner.length === 1 && inner[0].textContent.trim() === element.textContent.trim() && inner[0].checkVisibility() ? inner[0] : element;
+}
+
+function inHoveredPopup(element) {
+  for (const node of outwardsFrom(element)) {
+    if (is(node, ":hover")) return node !== element && getComputedStyle(node).position === "absolute";
+  }
+  return false;
+}
+
 // An inert element is usually behind a dialog, and naming that cover is the more useful failure.
 export function requireEnabled(element) {
   if (isDisabled(element) && !element.closest("[inert]")) throw new Failure("disabled");
@@ -86,7 +104,7 @@ export function requireEnabled(element) {
 export function aim(ref, { offset, mustBeEnabled }) {
   const element = elementFor(ref);
   if (mustBeEnabled) requireEnabled(element);
-  const aimed = reveal(element);
+  const aimed = { ...reveal(offset ? element : captionOf(element)), hovered: inHoveredPopup(element) };
   if (!offset) return aimed;
   const at = () => [boundsOf(element).left + offset[0], boundsOf(element).top + offset[1]];
   if (!holds(boundsOf(element), ...at())) throw new Failure("outside");

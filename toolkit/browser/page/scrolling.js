@@ -1,7 +1,7 @@
 // Scrolling the box that a person's wheel would move.
-import { boundsOf, elementAt, flatParent, lineRects, nodeType } from "./dom.js";
+import { boundsOf, elementAt, lineRects } from "./dom.js";
 import { height, intersect, width } from "./geometry.js";
-import { surfacesOf } from "./pointer.js";
+import { outwardsFrom, surfacesOf } from "./pointer.js";
 import { lastReading } from "./read.js";
 import { Failure, elementFor } from "./refs.js";
 
@@ -19,10 +19,6 @@ function scrollable(element, sideways) {
   const room = sideways ? element.scrollWidth - element.clientWidth : element.scrollHeight - element.clientHeight;
   if (!(room > 1)) return false;
   return /auto|scroll/.test(element === document.scrollingElement ? pageOverflow(sideways) : overflowOf(element, sideways));
-}
-
-function* outwardsFrom(node) {
-  for (; node && nodeType(node) === 1 && node !== document.body; node = flatParent(node)) yield node;
 }
 
 function largestScroller(sideways) {
@@ -44,7 +40,7 @@ function nearbyBoxes(ref) {
 
 function scrollerFor(ref, sideways) {
   const page = document.scrollingElement ?? document.documentElement;
-  return [...nearbyBoxes(ref), page].find((node) => scrollable(node, sideways)) ?? largestScroller(sideways);
+  return [...nearbyBoxes(ref), page].find((node) => (node === page || node !== document.body) && scrollable(node, sideways)) ?? largestScroller(sideways);
 }
 
 export function scroll(ref, direction) {

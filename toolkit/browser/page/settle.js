@@ -1,8 +1,11 @@
 // Waiting for what an action set off, and no longer.
 import { ask } from "./channel.js";
+import { rootElement } from "./dom.js";
 import { pressOutcome } from "./press.js";
 
 const LONGEST_AWAITED_ANIMATION = 1200;
+const SLOWEST_DRAWING = 500;
+const SLOWEST_INNER_DRAWING = 100;
 const POLL = 4;
 const QUIET_AFTER_WORK = 20;
 const BUSY_TASK = 3;
@@ -22,8 +25,15 @@ const nextTask = () =>
     port2.postMessage(null);
   });
 
-// A frame that is out of sight gets no animation frames.
-export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), sleep(60)]);
+// Observers hear of a drawing after it is done, so the page's own have heard by the time ours does.
+// An inner frame that is out of sight is never drawn.
+export function nextFrame() {
+  const drawn = new Promise((done) => {
+    const probe = new IntersectionObserver(() => done(probe.disconnect()));
+    probe.observe(rootElement(document));
+  });
+  return Promise.race([drawn, sleep(window === top ? SLOWEST_DRAWING : SLOWEST_INNER_DRAWING)]);
+}
 
 function animating() {
   return document.getAnimations().some((animation) => {
