@@ -86,6 +86,28 @@ def test_frames_and_text_that_fades_in_are_read(agent, other_site):
     assert body(agent.do("fetch", url=url)) == "Late\n\nFramed"
 
 
+def test_render_scrolls_to_text_that_waits_for_it(agent):
+    url = agent.site.page(
+        "<p>Top<p id=p style='margin-top:3000px;opacity:0;transition:.2s'>Revealed by a long scroll"
+        "<script>new IntersectionObserver(([e]) => e.isIntersecting && (p.style.opacity = 1))"
+        ".observe(p)</script>"
+    )
+    assert "render may reveal it" in agent.do("fetch", url=url)
+    assert "Revealed" in agent.do("fetch", url=url, render=True)
+
+
+def test_half_a_page_is_an_error(agent):
+    for kind in ("text/plain", "text/html", "text/html; charset=utf-8"):
+
+        def half(handler, kind=kind):
+            head = f"HTTP/1.1 200 OK\r\nContent-Type: {kind}\r\nContent-Length: 9999\r\n\r\n"
+            handler.wfile.write(head.encode() + b"Half " * 500)
+            handler.close_connection = True
+
+        url = agent.site.add("/half", half)
+        assert "broke off" in agent.fails("navigation_failed", "fetch", url=url)
+
+
 def test_tabs_refs_and_cookies_are_left_alone(agent):
     agent.visit(
         "<script>document.cookie='mine=1'</script><button onclick=this.remove()>Go</button>"
@@ -119,6 +141,9 @@ def test_nothing_is_downloaded(agent, render):
     [
         ("“Café” €5", "cp1252", "text/plain; charset=ISO-8859-1", ""),
         ("Café 日本", "utf-8", "text/plain", ""),
+        ("Crème brûlée", "latin-1", "text/plain", ""),
+        ("Crème brûlée", "utf-8", "text/plain; charset=unheard-of", ""),
+        ("Café", "utf-8", "text/xml", '<?xml version="1.0"?><html xmlns="x"><p hidden>No</p>'),
         ("Café 日本", "utf-8-sig", "text/markdown", ""),
         ("Café 日本", "utf-16", "text/plain", ""),
         ("日本語①", "cp932", "text/plain; charset=Shift_JIS", ""),
@@ -187,6 +212,8 @@ def test_redirects_are_followed_and_each_is_guarded(agent, other_site):
     agent.configure(network={"allow_private_hosts": [f"127.0.0.1:{agent.site.port}"]})
     for url in (end, *starts):
         agent.fails("refused", "fetch", url=url)
+    scripted = agent.site.page(f"Moving<script>location = '{end}'</script>")
+    assert "tried to go elsewhere" in agent.do("fetch", url=scripted, render=True)
     assert not other_site.requests
 
 
@@ -207,18 +234,11 @@ def test_a_status_is_reported_with_whatever_came(agent, status, content):
 
 
 def test_what_cannot_be_read_is_refused_with_its_cause(agent):
-    def half(handler):
-        handler.wfile.write(
-            b"HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 9\r\n\r\nHalf"
-        )
-        handler.close_connection = True
-
     add = agent.site.add
     archive = add("/z", b"PK\3\4\0\0", headers={"content-type": "application/zip"})
     agent.fails("unsupported_content", "fetch", url=archive)
     large = add("/l", b"a " * 5_000_001, headers={"content-type": "text/plain"})
     assert "10 MB" in agent.fails("too_large", "fetch", url=large)
-    assert "broke off" in agent.fails("navigation_failed", "fetch", url=add("/h", half))
     agent.fails("timeout", "fetch", url=add("/slow", lambda _: time.sleep(5)), timeout="1s")
 
 

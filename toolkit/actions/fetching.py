@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from dataclasses import replace
 from typing import Any
+from urllib.parse import urldefrag
 
 from ..browser import views
 from ..browser.background import in_background
 from ..browser.clean_markdown import Rendered, as_written, render
+from ..browser.frame import Frame
 from ..browser.reader import Hints, Wanted
 from ..browser.responses import Body, Responses
 from ..browser.screening import ScreenedPage
@@ -25,6 +28,10 @@ _REDIRECT_SECONDS = 1
 _MOST_REDIRECTS = 5
 _ANIMATION_SPEED = 1000
 _ANIMATION_SECONDS = 0.05
+_SCROLL_ROUNDS = 4
+_SCROLLS_A_ROUND = 6
+_SCROLL_PIXELS = 600
+_SCROLL_RESERVE_SECONDS = 8
 
 
 async def fetch_page(turn: Turn, params: Params) -> Outcome:
@@ -37,6 +44,9 @@ async def fetch_page(turn: Turn, params: Params) -> Outcome:
             outcome = Outcome(failure=error)
         outcome.events = session.take_events()
     turn.verdicts += outcome.events.verdicts
+    refused = {each.violations[0].rule_id for each in outcome.events.verdicts if not each.allowed}
+    if refused and not outcome.failure:
+        outcome.notes.append(f"The page tried to go elsewhere ({', '.join(sorted(refused))}).")
     if status := visit.responses.status:
         outcome.status = status
         outcome.notes.insert(0, f"Status {status}.")
@@ -65,6 +75,9 @@ def _outcome(turn: Turn, rendered: Rendered, params: Params) -> Outcome:
         notes.append("A banner or dialog covers some of the page, and that text is left out.")
     if page.source and not params["render"] and not rendered.body.text:
         notes.append("The page shows no text; it may need its scripts, which render runs.")
+    if page.hints.fades_in:
+        advice = "navigate and scroll" if params["render"] else "render may reveal it"
+        notes.append(f"Some text shows only after scrolling, and is left out; {advice}.")
     notes += views.hint_notes(Hints(unread_frames=page.hints.unread_frames))
     return Outcome(notes, body=rendered.body, heading=page, more="the same fetch with")
 
@@ -82,12 +95,7 @@ class _Visit:
             document = self._tab.main
             page = None if self.responses.taken else await self._read_page()
             if self._refreshes:
-                await self._session.until(
-                    lambda: self._has_left(document),  # noqa: B023
-                    _REDIRECT_SECONDS + 1,
-                )
-                await self._session.until(lambda: not self._tab.is_navigating(self._tab.main.id))
-                self._refreshes = False
+                await self._follow_refresh(document)
             self._check_limits()
             if taken := self.responses.taken:
                 return await self._read_taken(taken)
@@ -121,12 +129,18 @@ class _Visit:
             raise self._turn.load_failure(tab.failed_url or url, failure)
 
     def _on_scheduled(self, event: dict[str, Any]) -> None:
-        if event["frameId"] == self._tab.main.id and event["url"] != self._tab.page.url:
+        is_elsewhere = urldefrag(event["url"]).url != urldefrag(self._tab.page.url).url
+        if event["frameId"] == self._tab.main.id and is_elsewhere:
             self._refreshes = "Refresh" in event["reason"] and event["delay"] <= _REDIRECT_SECONDS
 
-    def _has_left(self, document: object) -> bool:
-        tab = self._tab
-        return tab.main is not document or tab.is_navigating(tab.main.id) or self._is_over()
+    async def _follow_refresh(self, document: Frame) -> None:
+        until, tab = self._session.until, self._tab
+        self._refreshes = False
+        await until(
+            lambda: document.gone or tab.is_navigating(document.id) or self._is_over(),
+            _REDIRECT_SECONDS + 1,
+        )
+        await until(lambda: not tab.is_navigating(document.id))
 
     def _is_over(self) -> bool:
         refused = any(not verdict.allowed for verdict in self._session.events.verdicts)
@@ -157,13 +171,30 @@ class _Visit:
             await loaded(self._session, tab)
             await finish_drawing(tab, turn.deadline)
             await loaded(self._session, tab)
-            self._session.current = tab  # not a window that the page opened
-            return await turn.read(wanted)
+            return await self._scrolled_through(wanted)
         await self._styled()
         page = await turn.read(wanted)
         if self._animates and page.hints.looks_unfinished:
             await tab.cdp.send("Animation.setPlaybackRate", {"playbackRate": _ANIMATION_SPEED})
             await asyncio.sleep(_ANIMATION_SECONDS)
+            turn.screenings.pop()
+            page = await turn.read(wanted)
+        return page
+
+    async def _scrolled_through(self, wanted: Wanted) -> ScreenedPage:
+        """Many pages fade each section in as it is scrolled to."""
+        turn, tab = self._turn, self._tab
+        page = await turn.read(wanted)
+        for _ in range(_SCROLL_ROUNDS):
+            if (
+                not page.hints.fades_in
+                or turn.deadline - time.monotonic() < _SCROLL_RESERVE_SECONDS
+            ):
+                break
+            for _ in range(_SCROLLS_A_ROUND):
+                await tab.page.mouse.wheel(0, _SCROLL_PIXELS)
+                await asyncio.sleep(_ANIMATION_SECONDS)
+            await finish_drawing(tab, turn.deadline)
             turn.screenings.pop()
             page = await turn.read(wanted)
         return page

@@ -6,15 +6,15 @@ import json
 import re
 from dataclasses import replace
 
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 
 from ..errors import BrowserError
-from ..toots import WITHHELD_NOTE, strip_invisible
+from ..toots import strip_invisible
 from ..toots.passages import passage_spans
 from .clean_markdown import Rendered, render
 from .feeds import read_feed
 from .pdf_text import read_pdf
-from .responses import Body
+from .responses import Body, is_utf8
 from .rules import Rules
 from .screening import Screened, as_words, screen_document, screen_lines
 
@@ -22,6 +22,7 @@ from .screening import Screened, as_words, screen_document, screen_lines
 _SUPERSETS = {
     "iso-8859-1": "cp1252", "latin1": "cp1252", "iso-8859-9": "cp1254", "tis-620": "cp874",
     "gb2312": "gb18030", "gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949",
+    "windows-874": "cp874", "windows-31j": "cp932", "us-ascii": "",
 }  # fmt: skip
 _LINE_END = re.compile(r"\r\n?")
 _JSON_STRING = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"')
@@ -44,8 +45,13 @@ async def read_document(body: Body, rules: Rules, *, links: bool) -> Rendered:
 
 
 def _decoded(body: Body) -> str:
-    label = _SUPERSETS.get(body.charset or "", body.charset or "utf-8")
-    return UnicodeDammit(body.content, user_encodings=[label]).unicode_markup or ""
+    """In the encoding that is declared, or else the web's two defaults. Guessing garbles text."""
+    content, marked = EncodingDetector.strip_byte_order_mark(body.content)
+    label = marked or body.charset or EncodingDetector.find_declared_encoding(content) or ""
+    try:
+        return content.decode(_SUPERSETS.get(label, label), "replace")
+    except (LookupError, ValueError):
+        return content.decode("utf-8" if is_utf8(content) else "cp1252", "replace")
 
 
 def _is_json(text: str) -> bool:
@@ -61,8 +67,8 @@ def _json(text: str, url: str, rules: Rules) -> Rendered:
     strings = {token: json.loads(token) for token in dict.fromkeys(_JSON_STRING.findall(text))}
     page = screen_document([as_words(each) for each in strings.values()], url, "", rules)
     changed = {}
-    for (token, string), line in zip(strings.items(), page.lines, strict=True):
-        kept = WITHHELD_NOTE if line == WITHHELD_NOTE else _without_invisible(string)
+    for number, (token, string) in enumerate(strings.items()):
+        kept = page.lines[number] if number in page.touched else _without_invisible(string)
         if kept != string:
             changed[token] = json.dumps(kept, ensure_ascii=False)
     if changed:

@@ -25,7 +25,11 @@ _PAGE_TYPES = ("text/html", "application/xhtml+xml", "image/svg+xml")
 _UNKNOWN_TYPES = ("", "application/octet-stream", "binary/octet-stream", "application/unknown")
 _MEDIA_TYPES = ("image/", "audio/", "video/", "font/")
 _OPENS_AS_PDF = re.compile(rb"(?:\xef\xbb\xbf)?\s*%PDF-")
-_OPENS_AS_HTML = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)", re.I)
+_OPENS_AS_HTML = re.compile(
+    rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|title|meta|style|div|h1|p)[\s>]",
+    re.IGNORECASE,
+)
+_XHTML_ROOT = re.compile(rb"(?:<[?!][^>]*>|[^<])*<html\s")
 _UTF16_MARKS = (b"\xff\xfe", b"\xfe\xff")
 
 
@@ -51,14 +55,22 @@ class Responses:
         self.taken: Body | BrowserError | None = None
         self._tab = tab
         self._wake = wake
+        self._page_request = ""
 
     async def start(self) -> None:
         def paused(event: dict[str, Any]) -> None:
             in_background(self._decide(event))
 
         self._tab.cdp.on("Fetch.requestPaused", paused)
+        self._tab.cdp.on("Network.loadingFailed", self._on_failed)
         pattern = {"resourceType": "Document", "requestStage": "Response"}
         await self._tab.cdp.send("Fetch.enable", {"patterns": [pattern]})
+
+    def _on_failed(self, event: dict[str, Any]) -> None:
+        """Chromium would show the half of a page that arrived as if it were all of it."""
+        is_ours = event["requestId"] == self._page_request
+        if is_ours and not event.get("canceled") and self.status < 400:
+            self.taken = _broke_off()
 
     async def _decide(self, event: dict[str, Any]) -> None:
         send, request = self._tab.cdp.send, {"requestId": event["requestId"]}
@@ -75,6 +87,7 @@ class Responses:
         del headers["content-disposition"]
         charset = headers.get_content_charset()
         if media_type in _PAGE_TYPES and (charset or media_type != "text/html"):
+            self._page_request = event.get("networkId", "")
             await send("Fetch.continueResponse", {**request, **_answer(status, headers)})
             return
         try:
@@ -84,14 +97,14 @@ class Responses:
         except BrowserError as error:
             self.taken = error
         except PlaywrightError:
-            self.taken = BrowserError("navigation_failed", "The response broke off; try again.")
+            self.taken = _broke_off()
         if self.taken:
             self._wake()
             await send("Fetch.failRequest", {**request, "errorReason": "Aborted"})
             return
         del headers["content-type"]
         # Chromium takes an unlabelled page for Windows-1252, though nearly all are UTF-8.
-        charset = charset or ("utf-8" if _is_utf8(body.content) else "")
+        charset = charset or ("utf-8" if is_utf8(body.content) else "")
         headers["content-type"] = f"text/html; charset={charset}" if charset else "text/html"
         content = base64.b64encode(body.content).decode()
         await send("Fetch.fulfillRequest", {**request, **_answer(status, headers), "body": content})
@@ -116,7 +129,7 @@ class Responses:
             if piece["eof"]:
                 break
         if len(content) < promised:
-            raise BrowserError("navigation_failed", "The response broke off; try again.")
+            raise _broke_off()
         return Body(url, media_type, charset, bytes(content))
 
 
@@ -133,10 +146,12 @@ def _check_readable(head: Body, size: int) -> None:
 def _is_page(body: Body) -> bool:
     if body.media_type in _UNKNOWN_TYPES:
         return bool(_OPENS_AS_HTML.match(body.content))
+    if body.media_type in ("text/xml", "application/xml"):
+        return bool(_XHTML_ROOT.match(body.content[:_HEAD_BYTES]))
     return body.media_type == "text/html" and not body.is_pdf and bool(body.content)
 
 
-def _is_utf8(content: bytes) -> bool:
+def is_utf8(content: bytes) -> bool:
     """Plain ASCII says nothing: it may be an encoding with escapes, which the page declares."""
     with contextlib.suppress(UnicodeDecodeError):
         return not content.decode().isascii()
@@ -151,3 +166,7 @@ def _answer(status: int, headers: Message) -> dict[str, Any]:
 def _not_text() -> BrowserError:
     message = "That address holds no page, text, JSON, XML or PDF; download it instead."
     return BrowserError("unsupported_content", message)
+
+
+def _broke_off() -> BrowserError:
+    return BrowserError("navigation_failed", "The response broke off; try again.")

@@ -34,18 +34,20 @@ def report_on(call: CommandCall, result: dict[str, Any], redactor: Redactor) -> 
     asked = redactor.redact_for_log(strip_invisible(call.params["url" if is_fetch else "query"]))
     source = " ".join(_LOGIN.sub("", asked).split())[:_SOURCE_CHARS]
     notes, content = _unfenced(result["text" if result["success"] else "error"])
-    fields = {"success": True, "source" if is_fetch else "query": source, "severity": "none"}
+    fields = {"success": True, "source" if is_fetch else "query": source}
+    if "verdict" in result:
+        fields["severity"] = "none"
     fields |= {key: result[key] for key in _PASSED_ON if key in result}
     report = Report(source, CLEAN, None, [], fields)
     if result.get("code") == "page_blocked":
         fields |= {"success": False, "error": "A threat was detected and the content blocked."}
         _alert(report, call, "blocked; nothing was printed or saved")
+    elif (status := result.get("status", 0)) >= 400 or (status >= 300 and result["success"]):
+        fields |= {"code": "http_error"}
+        fields.pop("title", None)
+        _fail(report, f"The server answered with HTTP status {status}.")
     elif not result["success"]:
         _fail(report, " ".join(filter(None, [notes[0], content and f"({content})"])))
-    elif result.get("status", 0) >= 400:
-        fields |= {"code": "http_error"}
-        fields.pop("title")
-        _fail(report, f"The server answered with HTTP status {result['status']}.")
     elif call.hits:
         hits = call.hits
         report.text, report.remarks = f"{notes[0]}\n\n{content}".strip(), notes[1:]
