@@ -23,6 +23,7 @@ def checked(action, /, **params):
         *[("click", "double", each, False) for each in ("false", "False", "no", "0", False, 0)],
         *[("click", "timeout", each, 30_000) for each in ("30000", 30_000, "30s", "30 S", ".5m")],
         ("click", "timeout", "50ms", 50),
+        ("click", "session", "büro", "büro"),
         ("snapshot", "format", "Text", "text"),
         ("snapshot", "max_chars", "500", 500),
         ("snapshot", "max_chars", None, 12_000),

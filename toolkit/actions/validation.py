@@ -17,7 +17,7 @@ MAX_FIELDS = 100
 _LONGEST_TIMEOUT = 600
 _REF = re.compile(r"\s*@?e?([0-9]{1,9})\s*")
 _DURATION = re.compile(r"([0-9]+(?:\.[0-9]+)?|\.[0-9]+) *(ms|s|secs?|seconds?|m|mins?|minutes?)?")
-_NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,63}")
+_NAME = re.compile(r"\w[\w.-]{0,63}")
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:(?![0-9]+(?:[/?#]|$))")
 _LOOPBACK = re.compile(r"(localhost|127\.[0-9.]+|\[::1\])(?:[:/?#]|$)", re.I)
 _NEXT_FIELD = re.compile(r"[;\n](?=[ \t]*@?e?[0-9]{1,9} *=)")

@@ -77,8 +77,6 @@ def _check_window(settings: Settings) -> None:
 
 
 async def _sign_in(config: ConfigFile, profile: str, url: str) -> Path:
-    from playwright.async_api import Error as PlaywrightError
-
     from ...actions import Call
     from ...browser import profiles
     from ...hooks import Hooks
@@ -94,13 +92,16 @@ async def _sign_in(config: ConfigFile, profile: str, url: str) -> Path:
             raise BrowserError(result["code"], reply_text(result))
         say("Sign in, then press Enter here or close the window. Ctrl-C cancels.")
         await _until_done(pipeline, session)
-        try:
-            state = await session.context.storage_state(indexed_db=True)
-        except PlaywrightError:
+        if session not in pipeline.sessions.open:
             message = "The browser quit before the login was saved; next time press Enter first."
-            raise BrowserError("browser_lost", message) from None
-        profiles.save(config.current(), profile, state, "")
-        return profiles.path_of(config.current(), profile)
+            raise BrowserError("browser_lost", message)
+        for tab in session.tabs:
+            tab.dialog = None  # the person answered it in the window, which we are not told
+        await session.save_logins()
+        path = profiles.path_of(config.current(), profile)
+        if path is None or not path.exists():
+            raise BrowserError("no_login", "The site stored no login to save; sign in first.")
+        return path
     finally:
         await pipeline.sessions.end(profile, save=False)
         await pipeline.close()
