@@ -153,7 +153,8 @@ def _arguments(
         return tuple(usual), ()
     known = {*_OFFERED, *usual, *params}
     left = [name for name in usual if all(each.name != name for each in wanted)]
-    positional, keywords = [], []
+    positional: list[str] = []
+    keywords: list[str] = []
     for each in wanted:
         if each.kind is each.VAR_POSITIONAL:
             positional += left

@@ -69,6 +69,8 @@ class Pipeline:
                             self.sessions.slot(call.session).turn.wait()
                         )
                         turn.rules, started = self._rules(), time.monotonic()
+                    elif action.name == "close":  # keeps its place among the session's calls
+                        await holding.enter_async_context(self.sessions.turn_soon(call.session))
                     await self._permit(turn, action)
                 except Exception as error:
                     failure = as_failure(error)

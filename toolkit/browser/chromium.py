@@ -5,6 +5,8 @@ from __future__ import annotations
 import asyncio
 import contextlib
 import os
+import re
+import shutil
 import signal
 import time
 from collections.abc import Awaitable, Callable
@@ -29,6 +31,7 @@ __all__ = ["DEAD_PROXY", "Chromium", "Running"]
 _CLOSE_SECONDS = 5
 _RETRY_SECONDS = 5
 _FROZEN_SECONDS = 15
+_SCRATCH = re.compile(r"--user-data-dir=(.*?playwright_chromiumdev_profile-\w+)")
 
 # Whether a top-level document may be requested: (frame id, URL, the browser's own session).
 DocumentCheck = Callable[[str, str, "CDPSession"], Awaitable[bool]]
@@ -40,9 +43,10 @@ class Running:
     cdp: CDPSession
     driver: Driver
     settings: BrowserSettings
-    # Both differ only for a remote browser.
     uses_proxy: bool = True
+    # Known only of a browser that we started.
     pid: int | None = None
+    scratch_folder: str | None = None
 
 
 class Chromium:
@@ -113,7 +117,7 @@ class Chromium:
             return
         if running := self._running:
             self._running = None
-            self._stop(running.driver, running.browser)
+            self._stop(running.driver, running)
         if driver := self._spare_driver:
             self._spare_driver = None
             self._stop(driver)
@@ -157,7 +161,7 @@ class Chromium:
         if settings.endpoint:
             running.uses_proxy = await remote.can_use_proxy(browser, running.cdp, settings)
         else:
-            in_background(_learn_pid(running))
+            in_background(_locate(running))
         await self._screen_documents(running.cdp)
         browser.on("disconnected", lambda _: self._lose(running, _why_gone(running)))
         return running
@@ -188,22 +192,26 @@ class Chromium:
         if running is self._running:
             self._running = None
             self._on_lost(why)
-            self._stop(running.driver, running.browser)
+            self._stop(running.driver, running)
 
-    def _stop(self, driver: Driver, browser: Browser | None = None) -> None:
+    def _stop(self, driver: Driver, running: Running | None = None) -> None:
         async def stop() -> None:
-            if browser:
-                await asyncio.wait([in_background(browser.close())], timeout=_CLOSE_SECONDS)
+            if running:
+                await asyncio.wait([in_background(running.browser.close())], timeout=_CLOSE_SECONDS)
             await driver.stop()
+            if running and running.scratch_folder:  # a crash can keep the driver from doing this
+                shutil.rmtree(running.scratch_folder, ignore_errors=True)
 
         task = in_background(stop())
         self._stopping.add(task)
         task.add_done_callback(self._stopping.discard)
 
 
-async def _learn_pid(running: Running) -> None:
+async def _locate(running: Running) -> None:
     processes = (await running.cdp.send("SystemInfo.getProcessInfo"))["processInfo"]
     running.pid = next(each["id"] for each in processes if each["type"] == "browser")
+    if named := _SCRATCH.search((await running.cdp.send("SystemInfo.getInfo"))["commandLine"]):
+        running.scratch_folder = named[1]
 
 
 def _why_gone(running: Running) -> str:

@@ -57,7 +57,7 @@ class Logins:
             raise BrowserError("file_error", message) from error
         self._saved = now
 
-    def unreadable(self, cause: str | None = "it is damaged") -> BrowserError:
+    def _unreadable(self, cause: str | None = "it is damaged") -> BrowserError:
         advice = "Restore it, or delete it to sign in anew."
         message = f"Cannot read the profile {self.path}: {cause}. {advice}"
         return BrowserError("profile_unreadable", message)
@@ -70,9 +70,9 @@ class Logins:
         except FileNotFoundError:
             return {}
         except OSError as error:
-            raise self.unreadable(error.strerror) from error
+            raise self._unreadable(error.strerror) from error
         except (ValueError, KeyError, TypeError, AttributeError) as error:
-            raise self.unreadable() from error
+            raise self._unreadable() from error
         message = f"The profile {self.path} was written by a newer release; upgrade the plugin."
         raise BrowserError("profile_unreadable", message)
 

@@ -7,6 +7,7 @@ import contextlib
 import time
 from collections.abc import AsyncIterator
 from contextvars import ContextVar
+from typing import Any
 
 # For each turn that the running code is inside, the lock that orders the calls nested in it.
 _held: ContextVar[tuple[asyncio.Lock, ...]] = ContextVar("held", default=())
@@ -39,9 +40,9 @@ class Queue:
         with contextlib.ExitStack() as undo:
             self._calls += 1
             undo.callback(self._leave)
-            with contextlib.suppress(asyncio.TimeoutError):
-                await asyncio.wait_for(lock.acquire(), at_most)
-                undo.callback(lock.release)
+            place = asyncio.ensure_future(lock.acquire())
+            undo.callback(_give_up, place, lock)
+            await asyncio.wait([place], timeout=at_most)
             inner = asyncio.Lock()
             self._inner_locks.append(inner)
             undo.callback(self._inner_locks.remove, inner)
@@ -51,3 +52,9 @@ class Queue:
     def _leave(self) -> None:
         self._calls -= 1
         self._last_used = time.monotonic()
+
+
+def _give_up(place: asyncio.Future[Any], lock: asyncio.Lock) -> None:
+    if place.done() and not place.cancelled():
+        lock.release()
+    place.cancel()

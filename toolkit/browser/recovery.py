@@ -16,25 +16,28 @@ _DIAGNOSIS_SECONDS = 0.4
 _BUSY_SECONDS = 1.0
 # Closing a tab loses work, so a machine under load gets longer to answer before that.
 _LAST_CHANCE_SECONDS = 3.0
+_FROZEN = "the browser did not answer, and is restarted if that lasts; try again"
 
 
 async def explain_timeout(session: Session | None, seconds: float) -> BrowserError:
     """Also starts the recovery, which the session's next call waits for."""
     cause = "the call did not finish; try again with a longer timeout"
     if session and (tab := session.current):
-        cause = await _diagnose(session, tab) or cause
+        cause = await _diagnose(session, tab, seconds) or cause
         recover(session)
     return BrowserError("timeout", f"After {seconds:g}s {cause}.")
 
 
-async def _diagnose(session: Session, tab: Tab) -> str | None:
+async def _diagnose(session: Session, tab: Tab, seconds: float) -> str | None:
+    if tab.kept_navigating(seconds):
+        return "the page keeps navigating to itself or to others; use another page"
     was_navigating, was_loading = tab.is_navigating(tab.main.id), not tab.loaded
     # A page answers nothing while it waits for a server, so the wait is ended first.
     if was_navigating and not await _answers(tab, _DIAGNOSIS_SECONDS, "Page.stopLoading"):
-        return "the browser did not answer, and is restarted if that lasts; try again"
+        return _FROZEN
     if not await _answers(tab, _DIAGNOSIS_SECONDS):
         if not await _answers(tab, _DIAGNOSIS_SECONDS, "Target.getTargetInfo"):
-            return "the browser did not answer, and is restarted if that lasts; try again"
+            return _FROZEN
         return "the page's own script kept it busy, and is being stopped; try again"
     if was_navigating:
         return "the server did not answer; try again later or with a longer timeout"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from playwright.async_api import Error as PlaywrightError
 
-from ..errors import BrowserError
+from ..errors import BrowserError, Refused
 from ..guard import Blocked, EgressProxy
 from ..guard.target import parse_url
 from ..untrusted import Untrusted
@@ -98,6 +98,7 @@ class Session:
         self._unattended = unattended
         self._logins: profiles.Logins | None = None
         self._dismissed = 0
+        self._document_url = ""
 
     async def start(self, *, javascript: bool, uses_proxy: bool) -> None:
         logins = profiles.Logins(self._profile_path) if self._profile_path else None
@@ -201,6 +202,7 @@ class Session:
     def allows_document(self, url: str) -> bool:
         verdict = self.rulebook.current().gate.check_url(url, composed=False, profile=self.profile)
         self.events.add_verdict(verdict)
+        self._document_url = url
         self.wake()
         return verdict.allowed
 
@@ -220,7 +222,14 @@ class Session:
 
     def _on_block(self, blocked: Blocked) -> None:
         self.events.add_blocked(blocked)
-        if blocked.rule == "LIMIT-001":
+        if blocked.rule == "LIMIT-001" and (tab := self.current):
+            # Chromium shows what arrived of a page that was cut off as if it were the whole.
+            source = parse_url(self._document_url)
+            is_arriving = tab.is_navigating(tab.main.id) or not tab.parsed
+            if is_arriving and source and source.host == blocked.host:
+                self.interrupt(Refused(blocked.message, rule=blocked.rule))
+            else:
+                self.events.note("A response passed limits.response_mb and was cut off.")
             self.wake()
 
     def _on_page(self, page: Page) -> None:

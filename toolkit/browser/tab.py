@@ -6,6 +6,7 @@ import asyncio
 import contextlib
 import time
 from bisect import bisect_right
+from collections import deque
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 from weakref import WeakSet
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 Event = dict[str, Any]
 # A navigation that a script asks for and then cancels ends with no event at all.
 _REQUEST_GRACE = 0.5
+_RESTLESS_COMMITS = 4
 _AWAITED_RESOURCES = ("Script", "Stylesheet")
 
 
@@ -54,6 +56,7 @@ class Tab:
         # A PDF that stands in for the page until the next action.
         self.document: ScreenedPage | None = None
         self._wake = wake
+        self._commits: deque[float] = deque(maxlen=_RESTLESS_COMMITS)
         self._watched: WeakSet[CDPSession] = WeakSet()
         self._ref_starts: list[int] = []
         self._ref_owners: list[tuple[int, Frame]] = []
@@ -120,6 +123,7 @@ class Tab:
             return
         for frame in self.frames.values():
             frame.gone = True
+        self._commits.append(time.monotonic())
         self.main = Frame(frame_id, self.cdp)
         self.frames = {frame_id: self.main}
         self.parsed = self.loaded = False
@@ -159,6 +163,11 @@ class Tab:
 
     def is_navigating(self, frame_id: str) -> bool:
         return self.navigating.get(frame_id, 0) > time.monotonic()
+
+    def kept_navigating(self, seconds: float) -> bool:
+        """Whether page followed page in the last `seconds`, as in a loop of script redirects."""
+        since = time.monotonic() - seconds
+        return sum(at > since for at in self._commits) == _RESTLESS_COMMITS
 
     @property
     def has_frames_loading(self) -> bool:

@@ -42,6 +42,13 @@ class Browser:
         self._changing = threading.Lock()
         _browsers.add(self)
 
+    def _reset(self) -> None:
+        self._thread: LoopThread | None = None
+        self._pipeline: Pipeline | None = None
+        self._loading = asyncio.Lock()
+        self._calls: set[asyncio.Task[Any]] = set()
+        self._is_closing = False
+
     def execute(self, action: str, /, **params: Any) -> Result:
         """Run one action. It never raises: a failure has `success` false, `error` and `code`."""
         try:
@@ -191,13 +198,6 @@ class Browser:
         if self._pipeline:
             await self._pipeline.close()
         await _cancel(asyncio.all_tasks() - {asyncio.current_task()})
-
-    def _reset(self) -> None:
-        self._thread: LoopThread | None = None
-        self._pipeline: Pipeline | None = None
-        self._loading = asyncio.Lock()
-        self._calls: set[asyncio.Task[Any]] = set()
-        self._is_closing = False
 
     def _after_fork(self) -> None:
         if self._thread:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import logging
 import os
 import threading
 from selectors import BaseSelector
+from typing import Any
 
 
 class LoopThread:
     def __init__(self) -> None:
         self.loop = asyncio.new_event_loop()
+        self.loop.set_exception_handler(_log_quietly)
         self._thread = threading.Thread(
             target=self.loop.run_forever, name="busy38-browser", daemon=True
         )
@@ -44,3 +47,8 @@ class LoopThread:
             for descriptor in descriptors:
                 assert isinstance(descriptor, int)
                 os.dup2(nothing.fileno(), descriptor, inheritable=False)
+
+
+def _log_quietly(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """Playwright leaves errors lying about when its driver dies, and some quote the page."""
+    logging.getLogger("busy38_browser").debug(context["message"], exc_info=context.get("exception"))
