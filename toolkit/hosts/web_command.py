@@ -10,14 +10,17 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..actions.web import CommandCall
-from ..config import ConfigFile
 from ..errors import BrowserError
-from ..hooks import Hooks
-from ..pipeline import Pipeline
 from .commands.terminal import complain, say
+from .library import Browser
 from .web_report import BLOCKED, Report, report_on
+
+# The pipeline is imported while the browser's driver starts.
+if TYPE_CHECKING:
+    from ..actions.web import CommandCall
+    from ..pipeline import Pipeline
 
 _AT_ONCE = 8
 _CLEAR_LINE = "\r\x1b[K"
@@ -28,7 +31,8 @@ def run(args: argparse.Namespace) -> int:
     if output and (output.is_dir() or not output.parent.is_dir()):
         cause = "it is a folder" if output.is_dir() else "its folder does not exist"
         raise BrowserError("file_error", f"Cannot write {output}: {cause}.")
-    reports = asyncio.run(_gather(args))
+    with Browser(args.config) as browser:
+        reports = browser.wait(_gather(browser, args))
     for line in (line for report in reports for line in report.remarks):
         complain(line)
     status = max(report.exit_status for report in reports)
@@ -42,6 +46,8 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _calls(args: argparse.Namespace) -> list[CommandCall]:
+    from ..actions.web import CommandCall
+
     if args.command == "search":
         asked = [{"query": " ".join(args.words), "count": args.count}]
     else:
@@ -56,10 +62,9 @@ def _calls(args: argparse.Namespace) -> list[CommandCall]:
     ]
 
 
-async def _gather(args: argparse.Namespace) -> list[Report]:
-    config = Path(args.config).expanduser().absolute() if args.config else None
-    pipeline, calls = Pipeline(ConfigFile(config), Hooks()), _calls(args)
-    done = 0
+async def _gather(browser: Browser, args: argparse.Namespace) -> list[Report]:
+    pipeline = await browser.pipeline(starts_browser=args.command == "fetch")
+    calls, done = _calls(args), 0
 
     async def one(call: CommandCall, room: asyncio.Semaphore) -> Report:
         nonlocal done
@@ -75,7 +80,6 @@ async def _gather(args: argparse.Namespace) -> list[Report]:
         return await asyncio.gather(*(one(call, room) for call in calls))
     finally:
         _progress("")
-        await pipeline.close()
 
 
 def _most_at_once(pipeline: Pipeline) -> int:

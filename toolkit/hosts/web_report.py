@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..actions.web import CommandCall
-from ..guard import Redactor
 from ..toots import Finding, strip_invisible
 from ..toots.findings import SEVERITIES
+
+if TYPE_CHECKING:
+    from ..actions.web import CommandCall
+    from ..guard import Redactor
 
 CLEAN, FAILED, BLOCKED = 0, 1, 2
 _FENCED = re.compile(r"^<(untrusted-page \w+)>\n(.*)\n</\1>\Z", re.DOTALL | re.MULTILINE)
