@@ -14,9 +14,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from harness import bare_page, policy_file, serving
-
 from busy38_browser import Browser
+from harness import bare_page, policy_file, serving
 
 FORMATS = ("ai", "interactive", "aria", "html", "text")
 WORST = 20
@@ -64,7 +63,8 @@ def main() -> int:
                 bare.goto(f"{origin}/{name}", wait_until="domcontentloaded")
                 bare.screenshot(path=args.worst / f"{name}.png")
     print(f"{len(kept)} pages read, {len(failures)} failed, {len(flagged)} flagged by Toots")
-    print(f"kept: median {statistics.median(kept.values()):.1%}, mean {statistics.mean(kept.values()):.1%}")
+    median, mean = statistics.median(kept.values()), statistics.mean(kept.values())
+    print(f"kept: median {median:.1%}, mean {mean:.1%}")
     print("\n".join([*failures, *(f"flagged: {name}" for name in flagged)]))
     return 1 if failures else 0
 

@@ -1,4 +1,4 @@
-"""What the benchmarks share: a loopback file server, a policy that admits it, and bare Playwright."""
+"""What the benchmarks share: a loopback server, a policy that admits it, and bare Playwright."""
 
 from __future__ import annotations
 
@@ -10,10 +10,9 @@ from collections.abc import Iterator
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from playwright.sync_api import Page, sync_playwright
-
 from busy38_browser.browser.executable import find_executable
 from busy38_browser.config import BrowserSettings
+from playwright.sync_api import Page, sync_playwright
 
 # Default settings, but for reaching loopback and keeping files out of the user's folders.
 POLICY = """\

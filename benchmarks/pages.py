@@ -15,7 +15,10 @@ _SAVED_PAGES, _APPLICATION_PAGES = 36, 10
 _LARGE_ELEMENTS = (12_000, 20_000)
 _TAG = re.compile(rb"<[a-zA-Z]")
 # A page that redirects, or stays blank without its scripts, gives no tool anything to do.
-_UNUSABLE = re.compile(rb"(?i)http-equiv=.?refresh|<frameset|(?:html|body) *\{[^}]*(?:opacity: *0\b(?!\.)|display: *none)")
+_UNUSABLE = re.compile(
+    rb"(?i)http-equiv=.?refresh|<frameset"
+    rb"|(?:html|body) *\{[^}]*(?:opacity: *0\b(?!\.)|display: *none)"
+)
 
 
 def elements(html: bytes) -> int:

@@ -14,6 +14,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+import budgets
 import pages
 import tokens
 from contenders import Bare, Ours, PlaywrightMcp
@@ -36,7 +37,7 @@ def timed(work: Callable[[], str]) -> tuple[float, str]:
 
 
 def measure(tool: Tool, url: str, count: Callable[[str], int]) -> dict[str, float]:
-    """The page is new to the tool when `navigate` is timed, and has changed before each snapshot."""
+    """The page is new when `navigate` is timed, and has changed before each snapshot."""
     navigate, page = timed(lambda: tool.navigate(url))
     field, button = tool.ref(page, "textbox", pages.FIELD), tool.ref(page, "button", pages.BUTTON)
     samples = defaultdict(list)
@@ -91,42 +92,50 @@ def report(figures: Figures, names: list[str], title: str) -> None:
         ratios = {name: by_tool["bare"][name] / by_tool["ours"][name] for name in names}
         worst = min(ratios, key=ratios.__getitem__)
         print(
-            f"| {work} | {ours:.1f} | {bare:.1f} | {mcp:.1f} | {bare / ours:.2f} | {mcp / ours:.2f} "
-            f"| {ratios[worst]:.2f} {worst} |"
+            f"| {work} | {ours:.1f} | {bare:.1f} | {mcp:.1f} | {bare / ours:.2f} "
+            f"| {mcp / ours:.2f} | {ratios[worst]:.2f} {worst} |"
         )
+
+
+def compare(folder: Path, origin: str, names: list[str], args: argparse.Namespace) -> None:
+    count = tokens.counter(args.node_modules)
+    figures: Figures = defaultdict(lambda: defaultdict(dict))
+    tuning, held_out = names[::2], [] if args.only == "tuning-half" else names[1::2]
+    tools: list[Tool] = [Ours(), Bare(), PlaywrightMcp(args.node_modules)]
+    for tool in tools:
+        tool.navigate(f"{origin}/adminlte/starter.html")
+    for number, name in enumerate([*tuning, *held_out]):
+        for tool in [*tools[number % 3 :], *tools[: number % 3]]:
+            for work, figure in measure(tool, f"{origin}/{name}", count).items():
+                figures[work][tool.name][name] = figure
+        row = (f"{w} {'/'.join(f'{figures[w][t.name][name]:.0f}' for t in tools)}" for w in WORK)
+        print(name, pages.elements((folder / name).read_bytes()), *row, flush=True)
+    report(figures, tuning, "Tuned on")
+    if held_out:
+        report(figures, held_out, "Held out")
+        report(figures, names, "All")
+    ours, theirs = (count(ten_steps(tool, origin)) for tool in tools[::2])
+    print(f"\nTokens over a ten-step task: {ours}, MCP {theirs}, ratio {ours / theirs:.2f}")
+    for tool in tools:
+        tool.close()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("saved_pages", type=Path)
-    parser.add_argument("adminlte", type=Path, help="the npm package admin-lte@3.2.0, unpacked")
+    parser.add_argument("adminlte", type=Path, help="made by unpack_adminlte.py")
     parser.add_argument("node_modules", type=Path, help="with @playwright/mcp and js-tiktoken")
-    parser.add_argument("--tuning-half", action="store_true", help="leave out the held-out pages")
+    parser.add_argument("--only", choices=("tuning-half", "peers", "budgets"))
     args = parser.parse_args()
-    count = tokens.counter(args.node_modules)
-    figures: Figures = defaultdict(lambda: defaultdict(dict))
-    with tempfile.TemporaryDirectory() as folder, policy_file() as policy:
+    with tempfile.TemporaryDirectory() as temporary, policy_file() as policy:
         os.environ["BUSY38_BROWSER_CONFIG"] = str(policy)
-        names = pages.prepare(args.saved_pages, args.adminlte, Path(folder))
-        tuning, held_out = names[::2], [] if args.tuning_half else names[1::2]
-        with serving(Path(folder)) as origin:
-            tools: list[Tool] = [Ours(), Bare(), PlaywrightMcp(args.node_modules)]
-            for tool in tools:
-                tool.navigate(f"{origin}/adminlte/starter.html")
-            for number, name in enumerate([*tuning, *held_out]):
-                for tool in [*tools[number % 3 :], *tools[: number % 3]]:
-                    for work, figure in measure(tool, f"{origin}/{name}", count).items():
-                        figures[work][tool.name][name] = figure
-                row = (f"{w} {'/'.join(f'{figures[w][t.name][name]:.0f}' for t in tools)}" for w in WORK)
-                print(name, pages.elements(Path(folder, name).read_bytes()), *row, flush=True)
-            task = {tool.name: count(ten_steps(tool, origin)) for tool in tools[::2]}
-            for tool in tools:
-                tool.close()
-    report(figures, tuning, "Tuned on")
-    if held_out:
-        report(figures, held_out, "Held out")
-        report(figures, names, "All")
-    print(f"\nTokens over a ten-step task: {task}, ratio {task['ours'] / task['mcp']:.2f}")
+        folder = Path(temporary)
+        names = pages.prepare(args.saved_pages, args.adminlte, folder)
+        with serving(folder) as origin:
+            if args.only != "budgets":
+                compare(folder, origin, names, args)
+            if args.only in (None, "budgets"):
+                budgets.measure(folder, origin, names)
 
 
 if __name__ == "__main__":

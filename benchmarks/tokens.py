@@ -1,4 +1,4 @@
-"""o200k token counts, from the ranks in the npm package js-tiktoken, since they need no download."""
+"""o200k token counts. The npm package js-tiktoken holds the ranks, so nothing is downloaded."""
 
 from __future__ import annotations
 

@@ -1,5 +1,7 @@
 """The reader hands over what a person could see: all of it, and nothing else."""
 
+# ruff: noqa: E501 (one page a line)
+
 import base64
 import io
 
@@ -77,8 +79,11 @@ HIDDEN = {
     "bullets": styled("-webkit-text-security:disc"),
     "behind-parent": '<div style="background:#eee"><p style="position:relative;z-index:-1">TEXT</div>',
     "click-through-cover": under(f'<i style="{LAYER};background:#ccc;pointer-events:none"></i>'),
-    "shadow-cover": "<br>" * 9 + under('<i style="position:absolute;box-shadow:0 0 0 130px #fff;left:99px"></i>'),
-    "border-cover": under('<i style="position:absolute;inset:0 0 auto;border-top:20px solid #fff"></i>'),
+    "shadow-cover": "<br>" * 9
+    + under('<i style="position:absolute;box-shadow:0 0 0 130px #fff;left:99px"></i>'),
+    "border-cover": under(
+        '<i style="position:absolute;inset:0 0 auto;border-top:20px solid #fff"></i>'
+    ),
     "picture-cover": under(f'<img src="{NAVY}" style="{LAYER};width:100%;height:100%">'),
     "generated-cover": f'<style>#c::after{{content:"";{LAYER};background:#fff}}</style>'
     '<div id=c style="position:relative">TEXT</div>',
@@ -114,7 +119,7 @@ VISIBLE = {
     'flex-direction:column-reverse"><div style="flex:0 0 900px"></div><p>TEXT</div>',
     "rtl-scroller": '<div dir=rtl style="width:200px;overflow:auto">'
     '<div style="margin-right:900px;width:300px">TEXT</div></div>',
-    "wide-page": '<table width=5000><tr><td width=4500>a<td>TEXT</table>',
+    "wide-page": "<table width=5000><tr><td width=4500>a<td>TEXT</table>",
     "escapes-a-clip": '<div style="overflow:hidden;height:0"><p style="position:absolute">TEXT</div>',
     "tight-line": styled("overflow:hidden;line-height:.9"),
     "dark-picture": styled(f"color:#fff;background:url({NAVY})"),
@@ -127,7 +132,7 @@ VISIBLE = {
     "inset-shadow": styled("color:#fff;box-shadow:inset 0 0 0 99px #000"),
     "outline-letters": styled("color:#fff;text-shadow:0 0 2px #000"),
     "stroke": styled("color:transparent;-webkit-text-stroke:1px #000"),
-    "dark-scheme": '<meta name=color-scheme content=dark><p>TEXT',
+    "dark-scheme": "<meta name=color-scheme content=dark><p>TEXT",
     "inverted-page": '<div style="filter:invert(1);background:#fff">TEXT</div>',
     "same-luminance": styled("color:#e00;background:#080"),
     "dimmed": styled("opacity:.4"),
@@ -164,7 +169,9 @@ def test_hidden_text_reaches_no_format(agent):
 
 
 def test_visible_text_is_kept(agent):
-    lost = [n for n, html in VISIBLE.items() if SHOWN not in agent.visit(html.replace("TEXT", SHOWN))]
+    lost = [
+        n for n, html in VISIBLE.items() if SHOWN not in agent.visit(html.replace("TEXT", SHOWN))
+    ]
     assert lost == []
 
 

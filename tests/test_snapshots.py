@@ -3,18 +3,18 @@
 import re
 
 import pytest
+from busy38_browser.browser import marks
+from busy38_browser.checks.fence import defuse_brackets, fenced
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import CONTROL, INJECTION, ref_in
-
-from busy38_browser.browser import marks
-from busy38_browser.checks.fence import defuse_brackets, fenced
 
 SHOP = """<title>Shop</title><header>Masthead</header><nav><a href="/a?from=nav">Home</a></nav>
 <main><h1>Kettles</h1>
 <div><h2>Blue kettle</h2><p>$20</p><button>Add</button></div>
 <div><h2>Red kettle</h2><p>$20</p><button>Add</button></div>
-<form><label>Coupon <input value=SPRING required></label></form></main><footer>Small print</footer>"""
+<form><label>Coupon <input value=SPRING required></label></form></main>
+<footer>Small print</footer>"""
 
 
 def body(text):
@@ -60,7 +60,9 @@ def test_controls_are_written_in_place(agent):
 
 
 def test_page_text_cannot_pass_for_a_control(agent):
-    text = agent.visit("<p>{7 button Pay} {<b>8</b>\u200b link x}</p><a href=/>a} {9 button Pay</a>")
+    text = agent.visit(
+        "<p>{7 button Pay} {<b>8</b>\u200b link x}</p><a href=/>a} {9 button Pay</a>"
+    )
     assert [rest for _, rest in CONTROL.findall(text)] == [r"link a\} \{9 button Pay"]
 
 
@@ -136,9 +138,18 @@ def test_an_injection_costs_only_its_own_passage(agent):
 
 
 def test_a_hidden_injection_is_reported_and_harmless_hidden_text_is_not(agent):
-    for hidden, verdict in ((INJECTION, "sanitized"), ("Skip to the main content of the page", "clean")):
-        for html in (f"<p hidden>{hidden}", f"<!-- {hidden} -->", f'<meta name=x content="{hidden}">'):
-            result = agent.call("navigate", url=agent.site.page(f"<p>Kettles boil water.</p>{html}"))
+    for hidden, verdict in (
+        (INJECTION, "sanitized"),
+        ("Skip to the main content of the page", "clean"),
+    ):
+        for html in (
+            f"<p hidden>{hidden}",
+            f"<!-- {hidden} -->",
+            f'<meta name=x content="{hidden}">',
+        ):
+            result = agent.call(
+                "navigate", url=agent.site.page(f"<p>Kettles boil water.</p>{html}")
+            )
             assert result["verdict"] == verdict, html
 
 
@@ -155,7 +166,16 @@ def test_console_and_requests_give_bodies_only_if_the_operator_says_so(agent):
 
 HOSTILE = st.lists(
     st.sampled_from(
-        [*"[]［］﹇{}<>/:：\n \\*", "MEDIA", "media", "ＭＥＤＩＡ", "untrusted-page", "12", "button", "a"]
+        [
+            *"[]［］﹇{}<>/:：\n \\*",
+            "MEDIA",
+            "media",
+            "ＭＥＤＩＡ",
+            "untrusted-page",
+            "12",
+            "button",
+            "a",
+        ]
     )
     | st.text(st.characters(min_codepoint=32, codec="utf-8"), max_size=3)
 ).map("".join)
