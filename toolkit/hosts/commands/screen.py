@@ -12,6 +12,7 @@ from typing import Any, get_args
 from ...config import ConfigFile, Strictness
 from ...errors import BrowserError
 from ...toots import Report, Toots
+from ...toots.findings import SEVERITIES
 from .terminal import FOUND, read_input, say
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -58,7 +59,8 @@ def _screen_html(toots: Toots, html: str) -> Report:
     page = read_markup(html)
     report = toots.screen_text("\n\n".join(page.visible), hidden=page.hidden)
     in_scripts = toots.analyse_scripts(page.scripts, page_url="")
-    return replace(report, findings=report.findings + in_scripts)
+    severity = max([report.severity, *(each.severity for each in in_scripts)], key=SEVERITIES.index)
+    return replace(report, findings=report.findings + in_scripts, severity=severity)
 
 
 def _text_of(name: str) -> str:
