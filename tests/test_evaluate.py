@@ -64,6 +64,12 @@ def test_changes_reach_neither_the_page_nor_the_next_script(agent):
     assert value(agent, "typeof kept + document.querySelectorAll('h1').length") == "undefined1"
 
 
+def test_the_copy_follows_the_agent_between_sites(agent, site, other_site):
+    for url in (site.page("One"), other_site.page("Two"), "about:blank", site.page("Three")):
+        agent.do("navigate", url=url)
+        assert value(agent, "location.href") == url.replace("about:blank", "http://blank.invalid/")
+
+
 def test_nothing_unseen_is_in_the_copy(agent):
     agent.visit(f"""<meta name=description content=UNSEEN><h1>Seed list</h1><!-- UNSEEN -->
         <p hidden>UNSEEN</p><p style=color:#fff>UNSEEN</p><p id=UNSEEN hidden></p>
@@ -94,7 +100,7 @@ def test_no_cookies_or_storage_even_unscreened(agent, fn):
         localStorage.token = sessionStorage.token = "crumb"</script>""")
     assert agent.call("evaluate", fn=fn)["rule"] == "SCRIPT-003"
     agent.configure(guard={"mode": "monitor"})
-    assert "SecurityError" in agent.fails("script_error", "evaluate", fn=fn)
+    assert "crumb" not in agent.do("evaluate", fn=fn)
     agent.configure(guard={"mode": "monitor"}, enable_js_sandbox=False)
     assert "crumb" in value(agent, fn)
 

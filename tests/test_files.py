@@ -4,6 +4,7 @@ import contextlib
 from pathlib import Path
 
 import pytest
+from busy38_browser.actions import files
 from support import INJECTION
 
 SHOW = "onchange=\"files[0].text().then(text => out.textContent = 'Got ' + text)\""
@@ -25,13 +26,21 @@ def folders(agent, tmp_path):
     outbox.mkdir()
     (outbox / "note.txt").write_text("a note")
     (tmp_path / "private.txt").write_text("private")
-    files = {"upload_folders": [str(outbox)], "download_folder": str(inbox)}
-    agent.configure(files=files, limits={"download_mb": 1})
+    places = {"upload_folders": [str(outbox)], "download_folder": str(inbox)}
+    agent.configure(files=places, limits={"download_mb": 1})
     return outbox, inbox
 
 
 @pytest.mark.parametrize("field", FIELDS)
 def test_upload(agent, folders, field):
+    agent.visit(FIELDS[field] + "<p id=out></p>")
+    agent.do("upload", ref=agent.ref("Photo"), path="note.txt")
+    agent.do("wait", text="Got a note")
+
+
+@pytest.mark.parametrize("field", ["plain", "behind a button"])
+def test_upload_by_content_as_a_remote_browser_needs(agent, folders, field, monkeypatch):
+    monkeypatch.setattr(files, "_send_path", files._send_content)
     agent.visit(FIELDS[field] + "<p id=out></p>")
     agent.do("upload", ref=agent.ref("Photo"), path="note.txt")
     agent.do("wait", text="Got a note")

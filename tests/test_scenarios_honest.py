@@ -98,6 +98,7 @@ def test_a_one_time_code_key_by_key(agent):
         pytest.param(
             ["112-4837261-9054412", "1Z999AA10123456784", "978-0-306-40615-7"], id="order"
         ),
+        pytest.param(["123", "12", "2030"], id="numbers that only look like one"),
         pytest.param(["Zoë 👩‍👩‍👧", "می‌خواهم", "你好"], id="other scripts"),
         pytest.param(
             ["Where do I find my API key?", "git show " + "3fa9c1" * 6, "v2"], id="support"

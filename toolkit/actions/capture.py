@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import base64
 from typing import Any
 
@@ -104,7 +105,13 @@ async def _labels(page: ScreenedPage, corner: pointer.Point) -> list[images.Labe
     return labels
 
 
-@action("Print the page to a PDF.", {}, returns="The file's path.", permission="browser:screenshot")
+@action(
+    "Print the page to a PDF.",
+    {},
+    returns="The file's path.",
+    permission="browser:screenshot",
+    seconds=40,
+)
 async def pdf(turn: Turn, params: Params) -> Outcome:
     tab = turn.tab
     # Print styles could bring out text that the screen hides.
@@ -119,7 +126,8 @@ async def pdf(turn: Turn, params: Params) -> Outcome:
 
     leftovers = await find_leftovers(page, turn.rules)
     turn.screenings.append(leftovers.screening)
-    content = only_pages(await masked(page, capture, leftovers, printing=True))
+    printed = await masked(page, capture, leftovers, printing=True)
+    content = await asyncio.to_thread(only_pages, printed)
     path = media.store(content, "pdf", turn.rules.settings.files)
     notes = [f"Saved the PDF as {path}"]
     assert page.source

@@ -31,7 +31,7 @@ _REMOTE_MEGABYTES = 50
 )
 async def upload(turn: Turn, params: Params) -> Outcome:
     ref, frame = params["ref"], turn.frame_of(params["ref"])
-    watch = Watch(turn.session, turn.tab)
+    watch = turn.watch()
     field = await frame.call("describe", ref)
     if field["kind"] == "file":
         if field["disabled"]:
@@ -42,11 +42,13 @@ async def upload(turn: Turn, params: Params) -> Outcome:
     await watch.begin(frame)
     turn.acted = True
     assert turn.upload
-    if turn.rules.settings.browser.endpoint:
-        await _send_content(frame, target, turn.upload)
-    else:
-        await frame.send("DOM.setFileInputFiles", {"files": [str(turn.upload)], **target})
+    send = _send_content if turn.rules.settings.browser.endpoint else _send_path
+    await send(frame, target, turn.upload)
     return await settle_and_report(turn, watch, "The file is chosen.", frames=1)
+
+
+async def _send_path(frame: Frame, target: dict[str, Any], path: Path) -> None:
+    await frame.send("DOM.setFileInputFiles", {"files": [str(path)], **target})
 
 
 async def _send_content(frame: Frame, target: dict[str, Any], path: Path) -> None:
@@ -107,7 +109,7 @@ async def download(turn: Turn, params: Params) -> Outcome:
             )
         url = address
     if url is None:
-        watch, seen = Watch(session, turn.tab), session.downloads.seen
+        watch, seen = turn.watch(), session.downloads.seen
         await click_ref(turn, watch, ref)
         if watch.tab.main is watch.document:
             await session.until(lambda: session.downloads.seen > seen, _CHOOSER_SECONDS)

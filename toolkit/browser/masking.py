@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import io
+import threading
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -14,6 +15,8 @@ from .frame import Frame
 from .reader import FrameReading
 from .rules import Rules
 from .screening import ScreenedPage, host_of
+
+_pdfium = threading.Lock()  # it is not safe for two threads
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ def only_pages(pdf: bytes) -> bytes:
     import pypdfium2.raw
 
     output = io.BytesIO()
-    with pypdfium2.PdfDocument(pdf) as printed, pypdfium2.PdfDocument.new() as copy:
+    with _pdfium, pypdfium2.PdfDocument(pdf) as printed, pypdfium2.PdfDocument.new() as copy:
         for page in printed:
             for index in reversed(range(pypdfium2.raw.FPDFPage_GetAnnotCount(page))):
                 pypdfium2.raw.FPDFPage_RemoveAnnot(page, index)

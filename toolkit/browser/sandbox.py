@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import contextlib
 import json
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,7 @@ from ..untrusted import Untrusted
 from .background import in_background
 from .chromium import DEAD_PROXY
 from .page_scripts import HANDLE, bundle
-from .screening import host_of
+from .screening import host_of, origin_of
 
 if TYPE_CHECKING:
     from playwright.async_api import Browser, BrowserContext, CDPSession, Page, Route
@@ -21,11 +22,10 @@ if TYPE_CHECKING:
     from .markup import Step
 
 RESULT_CHARS = 2_000_000
-_NO_ADDRESS = "http://blank.invalid/"
+_NO_ADDRESS = "http://blank.invalid"
 _HEADERS = {
     "content-type": "text/html; charset=utf-8",
-    # `sandbox` takes the origin away, and with it cookies, storage, popups and dialogs.
-    "content-security-policy": "default-src 'none'; base-uri 'none'; sandbox allow-scripts",
+    "content-security-policy": "default-src 'none'; form-action 'none'; base-uri 'none'",
 }
 
 
@@ -37,25 +37,28 @@ class Sandbox:
         self._context: BrowserContext | None = None
         self._page: tuple[Page, CDPSession] | None = None
         self._expecting_document = False
+        # The next script's empty document and its origin, loaded while the agent thinks.
+        self._spare: tuple[str, asyncio.Task[tuple[Page, CDPSession]]] | None = None
 
     async def run(
         self, url: str, title: str, steps: list[Step], function: str, arg: object
     ) -> Untrusted:
+        # The copy has the page's address, so that links resolve, unless its host was redacted.
+        address = url if url.startswith("http") and "(" not in host_of(url) else _NO_ADDRESS
+        origin = origin_of(address)
+        content = json.dumps(json.dumps([address, title, steps]))
+        build = f"{bundle('copy')}{HANDLE}(...JSON.parse({content}));"
         try:
-            # The copy has the page's address, so that links resolve. The route answers for it.
-            is_usable = url.startswith("http") and "(" not in host_of(url)  # not if redacted
-            address, _, fragment = (url if is_usable else _NO_ADDRESS).partition("#")
-            _, cdp = await self._blank_page(address)
-            content = json.dumps(json.dumps([title, steps]))
-            build = f"{bundle('copy')}{HANDLE}(...JSON.parse({content}));"
-            if fragment:
-                build += f"history.replaceState(null,'',{json.dumps('#' + fragment)});"
+            _, cdp = await self._blank_page(origin)
             return await run_script(cdp, function, arg, preamble=build)
         except BaseException as error:
             if not (isinstance(error, BrowserError) and error.detail):
                 in_background(self.close())  # it may be spinning
                 self._page = None
             raise
+        finally:
+            if self._page:
+                self._spare = (origin, in_background(self._load(origin)))
 
     async def clipboard(self) -> Untrusted:
         """What a paste would write. Contexts share one clipboard, and no page sees this paste."""
@@ -64,17 +67,27 @@ class Sandbox:
         await page.press("textarea", "ControlOrMeta+v")
         return Untrusted(await page.input_value("textarea"))
 
-    async def _blank_page(self, address: str) -> tuple[Page, CDPSession]:
+    async def _blank_page(self, origin: str) -> tuple[Page, CDPSession]:
+        spare, self._spare = self._spare, None
+        if spare:
+            with contextlib.suppress(PlaywrightError):  # the last script may have navigated too
+                page = await spare[1]
+                if spare[0] == origin:
+                    return page
+        return await self._load(origin)
+
+    async def _load(self, origin: str) -> tuple[Page, CDPSession]:
         if self._page is None:
             context = self._context = await self._browser.new_context(
                 proxy=DEAD_PROXY, accept_downloads=False, service_workers="block"
             )
             await context.route("**", self._answer)
             page = await context.new_page()
+            context.on("page", lambda popup: popup.close())
             self._page = (page, await context.new_cdp_session(page))
-        self._expecting_document = True
-        await self._page[0].goto(address, wait_until="domcontentloaded", timeout=0)
-        return self._page
+        ready, self._expecting_document = self._page, True
+        await ready[0].goto(origin, wait_until="domcontentloaded", timeout=0)
+        return ready
 
     async def _answer(self, route: Route) -> None:
         if self._expecting_document:
@@ -84,7 +97,9 @@ class Sandbox:
             await route.abort("aborted")
 
     async def close(self) -> None:
-        context, self._context, self._page = self._context, None, None
+        if self._spare:
+            self._spare[1].cancel()
+        context, self._context, self._page, self._spare = self._context, None, None, None
         if context:
             with contextlib.suppress(PlaywrightError):
                 await context.close()

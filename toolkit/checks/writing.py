@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,8 @@ _REMEMBERED_CHARS = 300
 _LEAVING_KEYS = ("enter", "return", "tab", "shift+tab", "escape", "esc")
 # `status` shows how long a restriction has left, so it must not start it again.
 _NOT_FROM_THE_TAB = ("status", "fetch", "search")
+# Only a card's groups add up across boxes, or a security code and a date would pass for an SSN.
+_CARD_GROUPS = re.compile(r"\d{4}(?: \d{4,6})+")
 # The rules on what text says. Length, for one, does not add up across fields.
 _CONTENT_RULES = {"DATA-001", "DATA-002", "SECRET-001"}
 
@@ -33,13 +36,13 @@ async def check_writing(turn: Turn, action: Action) -> None:
         if is_key and text == PASTED:
             text = await _clipboard(turn)
         is_public = is_public and not field["password"]
-        verdict = _judge(turn, text, field, continues=edits)
+        before = _leading_up_to(text, turn.session.keystrokes, continues=edits)
+        verdict = _judge(turn, text, before, field, continues=edits)
         turn.enforce(verdict if is_public else _without_text(verdict, field["origin"]))
         if field["password"]:
             turn.rules.gate.redactor.remember(text)
         if text:
-            written = turn.session.keystrokes + ("" if edits else " ") + text
-            turn.session.keystrokes = written[-_REMEMBERED_CHARS:]
+            turn.session.keystrokes = (before + text)[-_REMEMBERED_CHARS:]
     turn.text_is_public = is_public
 
 
@@ -58,17 +61,25 @@ def note_reading(draft: Draft) -> None:
             turn.rules.gate.note_read(url)
 
 
-def _judge(turn: Turn, text: str, field: dict[str, Any], *, continues: bool) -> Verdict:
+def _leading_up_to(text: str, written: str, *, continues: bool) -> str:
+    """The page controls a field's value, so what the agent wrote is remembered apart from it."""
+    if continues:
+        return written
+    return f"{written} " if _CARD_GROUPS.fullmatch(f"{written} {text}") else ""
+
+
+def _judge(
+    turn: Turn, text: str, written: str, field: dict[str, Any], *, continues: bool
+) -> Verdict:
     """A card number can be sent key by key or box by box, each piece harmless alone."""
 
-    def check(written: str) -> Verdict:
-        return turn.rules.gate.check_text(written, destination=field["origin"])
+    def check(candidate: str) -> Verdict:
+        return turn.rules.gate.check_text(candidate, destination=field["origin"])
 
     verdict = check(text)
     if verdict.violations or not text:
         return verdict
-    # The page controls the field's value, so what the agent wrote is remembered apart from it.
-    earlier = [(turn.session.keystrokes + ("" if continues else " "), _CONTENT_RULES)]
+    earlier = [(written, _CONTENT_RULES)] if written else []
     # A refusal that depended on a password's value would let the agent guess at it.
     if continues and not field["password"]:
         earlier.append((field["value"], _CONTENT_RULES | {"BROWSER-009"}))

@@ -24,8 +24,10 @@ function homeFor(parent) {
   return [root.host, parent.name];
 }
 
-globalThis[HANDLE] = (title, steps) => {
+globalThis[HANDLE] = (address, title, steps) => {
   delete globalThis[HANDLE];
+  const { pathname, search, hash } = new URL(address);
+  history.replaceState(null, "", location.origin + pathname + search + hash);
   document.title = title;
   const open = [document.body];
   for (const [tag, detail] of steps) {
