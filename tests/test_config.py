@@ -290,6 +290,7 @@ def test_the_argument_comes_before_the_variable_and_that_before_the_checkout(mon
 def test_an_installed_copy_prefers_the_users_file_and_imports_lightly(tmp_path):
     package = tmp_path / "busy38_browser"
     shutil.copytree(ROOT / "toolkit", package, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copy(ROOT / "security.yaml", package)
     script = """
 import sys
 from busy38_browser.config import ConfigFile

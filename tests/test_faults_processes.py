@@ -96,7 +96,8 @@ def test_a_forked_child_starts_afresh_and_the_parent_carries_on(tmp_path, site):
     source = """
         assert browser.execute("navigate", url=url)["success"]
         if os.fork() == 0:
-            print(browser.execute("snapshot")["code"], browser.execute("navigate", url=url)["success"])
+            print(browser.execute("snapshot")["code"])
+            print(browser.execute("navigate", url=url)["success"])
             sys.exit()
         os.wait()
         print("Hello" in browser.execute("snapshot")["text"], browser.execute("reload")["success"])

@@ -4,6 +4,7 @@ import base64
 import contextlib
 import os
 import select
+import shlex
 import socket
 import socketserver
 import sys
@@ -15,6 +16,7 @@ from busy38_browser.browser.launching import FLAGS
 from busy38_browser.config import BrowserSettings
 from processes import eventually, program
 from support import ref_in
+from test_egress import TEST_FLAGS, WAYS_OUT, Forbidden
 
 # As on another machine, nothing of ours is at its 127.0.0.1. It reaches the site as localhost.
 FAR_AWAY = "--host-resolver-rules=MAP localhost 127.0.0.1, MAP * ~NOTFOUND"
@@ -29,7 +31,10 @@ def port():
 @contextlib.contextmanager
 def server(folder, port, protocol, *flags):
     """Yields the policy's browser section."""
-    executable = find_executable(BrowserSettings())
+    executable = folder / "chromium"
+    real = shlex.join([find_executable(BrowserSettings()), *TEST_FLAGS])
+    executable.write_text(f'#!/bin/sh\nexec {real} "$@"\n')
+    executable.chmod(0o700)
     if protocol == "cdp":
         command = [executable, "--headless", "--no-sandbox", f"--remote-debugging-port={port}"]
         command += [f"--user-data-dir={folder / 'remote'}", *flags, "about:blank"]
@@ -44,32 +49,42 @@ def server(folder, port, protocol, *flags):
     with program(*command, env={**os.environ, "TMPDIR": str(folder)}):
         assert eventually(is_up)
         endpoint = f"{'http' if protocol == 'cdp' else 'ws'}://127.0.0.1:{port}/"
-        yield {"endpoint": endpoint, "endpoint_protocol": protocol, "executable": executable}
+        yield {"endpoint": endpoint, "endpoint_protocol": protocol, "executable": str(executable)}
 
 
-def leaky_page(target):
-    return f"""<p>Trying</p><img src="{target.origin}/image"><iframe src="{target.origin}/frame">
-        </iframe><script>new WebSocket("ws://{target.host}:{target.port}/socket");
-        fetch("/hop", {{mode: "no-cors"}}); navigator.sendBeacon("{target.origin}/beacon");
-        new Worker(URL.createObjectURL(new Blob(["fetch('{target.origin}/worker')"])))</script>"""
+def assert_no_way_out(agent, **policy):
+    """test_egress.py shows that each of these gets out of an unguarded browser."""
+    site = agent.site
+    agent.configure(network={"allow_private_hosts": [site.origin]}, **policy)
+    with contextlib.closing(Forbidden()) as forbidden:
+        address = f"127.0.0.1:{forbidden.port}"
+        target = f"http://{address}/"
+        site.add("/hop", "", status=302, headers={"location": target})
+        site.add("/next", "Next")
+        site.add("/worker.js", f"fetch('{target}')", headers={"content-type": "text/javascript"})
+        for way, html in WAYS_OUT.items():
+            session = way.replace(" ", "-")
+            url = site.page(
+                "<p>Hello</p>" + html.replace("TARGET", target).replace("ADDRESS", address)
+            )
+            replies = [agent.call("navigate", url=url, session=session)]
+
+            def has_been_tried(replies=replies, session=session):
+                replies.append(agent.call("snapshot", session=session))
+                return any(sign in str(replies) for sign in ("BROWSER-005", "Gave up"))
+
+            assert eventually(has_been_tried), (way, replies[0])
+            assert not forbidden.was_reached, way
+            agent.do("close", session=session)
 
 
 @pytest.mark.parametrize(("protocol", "flags"), [("playwright", ["--unsafe"]), ("cdp", FLAGS)])
-def test_a_remote_browser_works_is_kept_in_and_reconnects(
-    own_agent, other_site, port, protocol, flags
-):
+def test_a_remote_browser_works_is_kept_in_and_reconnects(own_agent, port, protocol, flags):
     agent, site = own_agent, own_agent.site
-    site.add("/hop", "", status=302, headers={"location": f"{other_site.origin}/redirect"})
     with server(agent.folder, port, protocol, *flags) as remote:
-        agent.configure(browser=remote, network={"allow_private_hosts": [site.origin]})
-        assert "blocked connections" in agent.visit(leaky_page(other_site))
-        agent.fails("refused", "navigate", url=f"{site.origin}/hop")
-        assert other_site.paths == []
-
         agent.configure(browser=remote)
-        agent.visit(leaky_page(other_site))
-        routes = {"/image", "/frame", "/socket", "/redirect", "/beacon", "/worker"}
-        assert eventually(lambda: routes <= set(other_site.paths))
+        agent.visit("<p>Connected")
+        assert_no_way_out(agent, browser=remote)
 
         text = agent.visit("<button onclick='this.textContent = `Pressed`'>Press</button>")
         assert "Pressed" in agent.do("click", ref=ref_in(text, "Press"))

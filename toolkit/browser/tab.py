@@ -15,6 +15,7 @@ from playwright.async_api import Error as PlaywrightError
 
 from .frame import WORLD, DocumentGone, Frame
 from .page_scripts import bundle
+from .watched import Watched
 
 if TYPE_CHECKING:
     from playwright.async_api import CDPSession, Dialog, Page
@@ -55,9 +56,10 @@ class Tab:
         self.seen_uncovered: ScreenedPage | None = None
         # A PDF that stands in for the page until the next action.
         self.document: ScreenedPage | None = None
+        self.watched = Watched(wake)
         self._wake = wake
         self._commits: deque[float] = deque(maxlen=_RESTLESS_COMMITS)
-        self._watched: WeakSet[CDPSession] = WeakSet()
+        self._listened: WeakSet[CDPSession] = WeakSet()
         self._ref_starts: list[int] = []
         self._ref_owners: list[tuple[int, Frame]] = []
         self._remote: dict[PlaywrightFrame, tuple[str, CDPSession]] = {}
@@ -70,7 +72,7 @@ class Tab:
         return tab
 
     async def _watch(self, cdp: CDPSession) -> None:
-        self._watched.add(cdp)
+        self._listened.add(cdp)
         handlers: dict[str, Callable[[Event], object]] = {
             "Page.frameRequestedNavigation": self._on_requested,
             "Page.frameStartedNavigating": self._on_started,
@@ -214,7 +216,7 @@ class Tab:
                     self._remote[candidate] = (await _target_id(cdp), cdp)
         for known_id, cdp in self._remote.values():
             if known_id == frame_id:
-                if cdp not in self._watched:
+                if cdp not in self._listened:
                     await self._watch(cdp)
                 return cdp
         raise DocumentGone
