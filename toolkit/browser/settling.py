@@ -6,7 +6,6 @@ import contextlib
 import time
 from dataclasses import dataclass
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from playwright.async_api import Error as PlaywrightError
 
@@ -15,7 +14,6 @@ from .background import in_background
 from .frame import DocumentGone, Frame
 from .session import Session
 from .tab import Tab
-from .watched import Watched
 
 # How long each kind of work is waited for, in seconds. A page that never rests costs no more.
 _REQUESTS = 5.0
@@ -29,8 +27,6 @@ _ROUNDS = 8
 # Kept back from a call's timeout, so that a busy page is reported rather than timed out on.
 _TIME_TO_REPLY = 0.5
 
-_watched: WeakKeyDictionary[Tab, Watched] = WeakKeyDictionary()
-
 
 @dataclass(frozen=True)
 class Rest:
@@ -38,6 +34,7 @@ class Rest:
 
     waited: bool = False
     busy: str = ""
+    downloading: bool = False
     press: str | None = None
     found: Any = None
 
@@ -101,7 +98,7 @@ class Watch:
         self._deadline = deadline
         self._session = session
         self._frames: list[Frame] = []
-        self._watched = _watched.get(tab) or _watched.setdefault(tab, Watched(session.wake))
+        self._watched = tab.watched
         self._pages_seen = session.pages_seen
         self._downloads_seen = session.downloads.seen
         tab.windows_requested = tab.downloads_begun = 0
@@ -191,6 +188,7 @@ class Watch:
                 left = give_up - time.monotonic()
                 calm = await rest(frame, total=left, frames=frames, then=then if is_target else ())
                 self.busy = self.busy or calm.busy
+                tab.downloads_begun += calm.downloading
                 if is_target:
                     found = calm.found
                     self.press = calm.press if self.press is None else self.press

@@ -1,5 +1,5 @@
 // Making sure that a press reaches the element that it was aimed at, and nothing else.
-import { boundsOf, elementAt, is } from "./dom.js";
+import { boundsOf, elementAt, focusedElement, is } from "./dom.js";
 import { holds } from "./geometry.js";
 import { covered, reach, surfacesOf } from "./pointer.js";
 import { elementFor } from "./refs.js";
@@ -13,8 +13,10 @@ let press = null;
 function slippedAway({ clientX, clientY }) {
   const [element] = press.surfaces;
   const stillThere = press.surfaces.some((surface) => holds(boundsOf(surface), clientX, clientY));
+  // With no such blur, the element answered the press itself, and must not get a second.
+  const blurred = press.focused !== document.body && press.focused !== focusedElement();
   const opened = is(element, "[aria-expanded=true]");
-  return !stillThere && !opened && is(element, WORKED_BY_CLICK) && element.checkVisibility();
+  return blurred && !stillThere && !opened && is(element, WORKED_BY_CLICK) && element.checkVisibility();
 }
 
 // Something can slide under the pointer between our check and the press. It must not be pressed.
@@ -45,7 +47,7 @@ export function expectPress(ref, point) {
   const hit = elementAt(...point);
   if (!reach(hit, surfaces)) throw covered(hit, element);
   listenForPresses(); // document.open() removes listeners
-  press = { surfaces, outcome: "", released: false };
+  press = { surfaces, outcome: "", released: false, focused: focusedElement() };
 }
 
 // "landed", "intercepted", "slipped", or empty if the expected press never came.

@@ -15,6 +15,9 @@ const CALM_TASKS = 2;
 const COSMETIC = /color|shadow|border|outline|decoration|background|fill|stroke|^offset$|^computedOffset$|^easing$|^composite$/i;
 
 let olderAnimations = new Set();
+// The browser tells of a download only later, when a script's click may already have been answered.
+let downloading = false;
+globalThis.navigation?.addEventListener("navigate", (event) => (downloading ||= event.downloadRequest !== null && event.isTrusted));
 
 const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
@@ -47,6 +50,7 @@ function animating() {
 export function begin() {
   pressOutcome();
   ask("begin");
+  downloading = false;
   olderAnimations = new Set(document.getAnimations());
 }
 
@@ -82,5 +86,5 @@ export async function settle(limits) {
     else calmTasks++;
   }
   observer.disconnect();
-  return { waited, busy, press };
+  return { waited, busy, press, downloading };
 }
