@@ -11,8 +11,8 @@ from .actions import Action, Call, Outcome, Turn
 from .actions.validation import find_action, validate
 from .audit import AuditLog
 from .browser.driver import Driver
+from .browser.events import Events
 from .browser.rules import RuleBook, Rules
-from .browser.session import Events
 from .browser.sessions import Sessions
 from .checks.fence import defuse_brackets
 from .config import ConfigFile

@@ -12,8 +12,9 @@ from playwright.async_api import Error as PlaywrightError
 from .actions import Action, Outcome, Turn
 from .actions.effects import describe_downloads, explain_cover
 from .browser.background import in_background
+from .browser.dialogs import DialogOpened
+from .browser.events import Events
 from .browser.recovery import explain_timeout, free_to_leave, recover
-from .browser.session import DialogOpened, Events
 from .browser.sessions import session_lost
 from .errors import BrowserError
 from .untrusted import Untrusted

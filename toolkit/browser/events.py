@@ -20,6 +20,7 @@ class Events:
     blocked: list[Blocked] = field(default_factory=list)
     verdicts: list[Verdict] = field(default_factory=list)
     opened: list[Tab] = field(default_factory=list)
+    dismissed: int = 0
 
     def note(self, text: str) -> None:
         if text not in self.notes and len(self.notes) < _MOST_EVENTS:

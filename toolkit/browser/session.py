@@ -14,9 +14,9 @@ from playwright.async_api import Error as PlaywrightError
 from ..errors import BrowserError, Refused
 from ..guard import Blocked, EgressProxy
 from ..guard.target import parse_url
-from ..untrusted import Untrusted
 from . import profiles
 from .background import in_background
+from .dialogs import DialogOpened, on_dialog
 from .downloads import Downloads
 from .events import Events
 from .frame import Frame
@@ -27,15 +27,13 @@ from .sandbox import Sandbox
 from .tab import Tab
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, BrowserContext, Dialog, Page, Route, ViewportSize
+    from playwright.async_api import Browser, BrowserContext, Page, Route, ViewportSize
 
 __all__ = ["VIEWPORT", "DialogOpened", "Events", "RefCounter", "Session"]
 
 VIEWPORT: ViewportSize = {"width": 1280, "height": 720}
-_MOST_DIALOGS = 10
 _SAVE_SECONDS = 3
 _CLOSE_SECONDS = 5
-_DIALOG_CHARS = 1000
 _POLL_SECONDS = 0.1
 
 
@@ -44,15 +42,6 @@ class RefCounter:
     """Outlives the session, so that a ref from before `close` or a crash means nothing after."""
 
     next: int = 1
-
-
-class DialogOpened(BrowserError):
-    def __init__(self, dialog: Dialog) -> None:
-        super().__init__(
-            "dialog_open",
-            f"A {dialog.type} dialog is open; answer it with dialog accept=true or accept=false.",
-            detail=Untrusted(dialog.message[:_DIALOG_CHARS]),
-        )
 
 
 class Session:
@@ -95,9 +84,8 @@ class Session:
         self._browser = browser
         self._attaching: dict[Page, asyncio.Task[Tab]] = {}
         self._woken = asyncio.Event()
-        self._unattended = unattended
+        self.is_unattended = unattended
         self._logins: profiles.Logins | None = None
-        self._dismissed = 0
         self._document_url = ""
 
     async def start(self, *, javascript: bool, uses_proxy: bool) -> None:
@@ -107,10 +95,10 @@ class Session:
             proxy=proxy_on(await self.proxy.start()) if uses_proxy else None,
             viewport=VIEWPORT,
             java_script_enabled=javascript,
-            accept_downloads=not self._unattended,
+            accept_downloads=not self.is_unattended,
         )
         self.context.on("page", self._on_page)
-        self.context.on("dialog", self._on_dialog)
+        self.context.on("dialog", lambda dialog: on_dialog(self, dialog))
         if not uses_proxy:
             await self.context.route("**", self._judge_request)
         if javascript:
@@ -154,7 +142,7 @@ class Session:
             raise BrowserError("limit_reached", f"{most} tabs are open (limits.tabs); close one.")
         page = await self.context.new_page()
         await self.until(lambda: not self.is_attaching)
-        if (tab := self._tab_of(page)) is None:
+        if (tab := self.tab_of(page)) is None:
             raise BrowserError("page_crashed", "The new tab closed at once; try again.")
         self.events.opened.remove(tab)
         self.current = tab
@@ -196,7 +184,6 @@ class Session:
 
     def take_events(self) -> Events:
         events, self.events = self.events, Events()
-        self._dismissed = 0
         return events
 
     def allows_document(self, url: str) -> bool:
@@ -240,7 +227,7 @@ class Session:
             return
         page.on("close", self._on_close)
         page.on("crash", self._on_crash)
-        if not self._unattended:
+        if not self.is_unattended:
             page.on("download", self.downloads.add)
         self._attaching[page] = in_background(self._attach(page, self.pages_seen))
 
@@ -262,13 +249,13 @@ class Session:
     def is_attaching(self) -> bool:
         return not all(task.done() for task in self._attaching.values())
 
-    def _tab_of(self, page: Page | None) -> Tab | None:
+    def tab_of(self, page: Page | None) -> Tab | None:
         return next((tab for tab in self.tabs if tab.page is page), None)
 
     def _on_close(self, page: Page) -> None:
         if attaching := self._attaching.pop(page, None):
             attaching.cancel()
-        if tab := self._tab_of(page):
+        if tab := self.tab_of(page):
             self.forget(tab)
 
     def forget(self, tab: Tab) -> None:
@@ -287,38 +274,8 @@ class Session:
         in_background(tab.page.close())
 
     def _on_crash(self, page: Page) -> None:
-        if tab := self._tab_of(page):
+        if tab := self.tab_of(page):
             tab.crashed = True
             if tab is self.current:
                 self.interrupt(BrowserError("page_crashed", "The page crashed; navigate again."))
             self.discard(tab, "its page crashed")
-
-    def _on_dialog(self, dialog: Dialog) -> None:
-        """Only a question waits for the agent. It chose to leave, so leaving is confirmed."""
-        tab = self._tab_of(dialog.page)
-        is_question = dialog.type in ("confirm", "prompt")
-        is_attended = tab is self.current and tab is not self.leaving and not self._unattended
-        if dialog.type == "beforeunload":
-            in_background(dialog.accept())
-        elif is_question and tab and is_attended:
-            tab.dialog = dialog
-            self.interrupt(DialogOpened(dialog))
-        elif max(len(self.events.alerts), self._dismissed) >= _MOST_DIALOGS and dialog.page:
-            self._end_dialog_loop(dialog.page, tab)
-        elif is_question:
-            self._dismissed += 1
-            self.events.note(f"A {dialog.type} dialog outside the current page was dismissed.")
-            in_background(dialog.dismiss())
-        else:
-            self.events.alerts.append(Untrusted(dialog.message[:_DIALOG_CHARS]))
-            self.acknowledged_alert = True
-            in_background(dialog.accept())
-
-    def _end_dialog_loop(self, page: Page, tab: Tab | None) -> None:
-        if tab is None:
-            in_background(page.close())
-            return
-        if tab is self.current:
-            message = "The page kept opening dialogs; use another page."
-            self.interrupt(BrowserError("page_unresponsive", message))
-        self.discard(tab, "it kept opening dialogs")
