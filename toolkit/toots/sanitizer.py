@@ -18,9 +18,9 @@ _ACTIVE = frozenset((
     "noscript", "noembed", "noframes", "svg", "math",
 ))  # fmt: skip
 # These redirect the page, load things or switch the parser to raw text. Their content stays.
-_UNWRAPPED = frozenset((
-    "base", "link", "meta", "param", "portal", "fencedframe", "xmp", "plaintext", "title",
-))  # fmt: skip
+_UNWRAPPED = frozenset(
+    ("base", "link", "meta", "param", "portal", "fencedframe", "xmp", "plaintext", "title")
+)
 # Nothing that carries prose which a person would not see: no alt, title, aria-*, id or class.
 _ATTRIBUTES = {
     "*": {"data-ref"},
