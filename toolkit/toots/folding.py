@@ -78,7 +78,7 @@ def _fold_character(character: str) -> int:
         return ord(END)
     if character in _PLAIN:
         return ord(_PLAIN[character])
-    if "\u3400" <= character <= "\ud7a3":  # ideographs and Hangul have nothing to fold
+    if "\u3400" <= character <= "\u9fff" or "가" <= character <= "힣":  # nothing to fold
         return ord(character)
     if not strip_invisible(character) or _is_accent(character):
         return _DROPPED
