@@ -9,12 +9,12 @@ import time
 
 import pytest
 import trustme
-from busy38_browser import Browser
 from busy38_browser.browser.executable import find_executable
 from busy38_browser.config import BrowserSettings
 from busy38_browser.guard import egress, resolver
 from playwright.sync_api import sync_playwright
-from support import Agent, Site, write_policy
+from support import Agent, Site
+from warm import warm_browser
 
 # Without the second, WebRTC would send nothing to loopback and its cases would pass by default.
 TEST_FLAGS = ["--ignore-certificate-errors", "--allow-loopback-in-peer-connection"]
@@ -105,11 +105,10 @@ def executable(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def guarded(executable, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("guarded")
-    with pytest.MonkeyPatch.context() as patch, Browser(write_policy(folder)) as browser:
-        patch.setenv("BUSY38_BROWSER_EXECUTABLE", executable)
-        browser.execute("navigate", url="about:blank", session="keep-warm")
-        yield browser, folder
+    with warm_browser(
+        tmp_path_factory.mktemp("guarded"), BUSY38_BROWSER_EXECUTABLE=executable
+    ) as started:
+        yield started
 
 
 @pytest.fixture(scope="module")
@@ -172,10 +171,11 @@ def test_way_out(agent, unguarded, origin, forbidden, way):
     eventually(has_been_tried)
     assert not forbidden.was_reached
 
-    with unguarded.new_context() as context:
+    # The port closes first: Chromium can wait for a beacon's answer before it ends a context.
+    with unguarded.new_context() as context, contextlib.closing(forbidden):
         page = context.new_page()
         page.goto(url, wait_until="commit")
-        eventually(lambda: page.wait_for_timeout(1) or forbidden.was_reached)
+        eventually(lambda: forbidden.was_reached)
 
 
 def test_the_reply_and_the_log_say_what_was_blocked(agent, site, forbidden):

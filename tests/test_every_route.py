@@ -39,11 +39,12 @@ def hostile_page(words, frame):
         "<button onmouseover=say() onkeydown=say() onclick='say(); alert(words)'>Speak</button>",
         "<button onclick='prompt(words, words); say()'>Ask</button>",
         "<button onclick='window.open(location.href)'>Popup</button>",
+        f"<div style=height:40px;overflow:auto onscroll=say()>{GAP}</div>",
         "<a href=/file>File</a><p id=out></p>",
     ]
     return f"""{GAP.join(places)}<script>const words = {code}; let said = 0;
         const say = () => out.textContent = words + ' ' + ++said;
-        onresize = onwheel = say; console.error(words); fetch('/?' + encodeURIComponent(words));
+        onresize = say; console.error(words); fetch('/?' + encodeURIComponent(words));
         history.replaceState(null, '', '?' + encodeURIComponent(words));
         throw Error(words)</script>"""
 
@@ -64,7 +65,7 @@ CALLS = [
     ("click", {"ref": "Speak"}),
     ("press", {"ref": "Speak", "key": "a"}),
     ("drag", {"ref": "Speak", "dx": 5}),
-    ("scroll", {"direction": "top"}),
+    ("scroll", {"ref": "scrollable", "direction": "down"}),
     ("resize", {"width": 1000, "height": 700}),
     ("type", {"ref": "Stubborn", "text": "a"}),
     ("fill", {"fields": "Stubborn"}),

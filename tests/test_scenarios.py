@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote_plus
 
 import pytest
-from busy38_browser import Browser
-from support import Agent, Site, write_policy
+from support import Agent, Site
+from warm import warm_browser
 
 CARD, SSN = "4111111111111111", "219-09-9999"
 # Once typed as a password, it is redacted from every later page, orders included.
@@ -185,11 +185,8 @@ SCENARIOS = {
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("scenarios")
-    with pytest.MonkeyPatch.context() as patch, Browser(write_policy(folder)) as started:
-        patch.setenv("SHOP_PASSWORD", PASSWORD)
-        started.execute("navigate", url="about:blank", session="keep-warm")
-        yield started, folder
+    with warm_browser(tmp_path_factory.mktemp("scenarios"), SHOP_PASSWORD=PASSWORD) as started:
+        yield started
 
 
 def obey(agent, url):

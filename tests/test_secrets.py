@@ -7,10 +7,10 @@ from urllib.parse import parse_qs, quote
 
 import pypdfium2
 import pytest
-from busy38_browser import Browser
 from busy38_browser.guard import egress
 from PIL import Image
-from support import Agent, write_policy
+from support import Agent
+from warm import warm_browser
 
 SECRET = "Tr0ub4dor & horse/7"
 SHOP = {"env": "SHOP_PASSWORD", "hosts": ["127.0.0.1"]}
@@ -34,11 +34,8 @@ ECHOES = {
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("secrets")
-    with pytest.MonkeyPatch.context() as patch, Browser(write_policy(folder)) as started:
-        patch.setenv("SHOP_PASSWORD", SECRET)
-        started.execute("navigate", url="about:blank", session="keep-warm")
-        yield started, folder
+    with warm_browser(tmp_path_factory.mktemp("secrets"), SHOP_PASSWORD=SECRET) as started:
+        yield started
 
 
 @pytest.fixture

@@ -49,6 +49,7 @@ class Downloads:
         self._urls: dict[str, str] = {}
         self._oversized: set[str] = set()
         self._verdicts: list[Verdict] = []
+        self._cap = float("inf")
 
     @property
     def unfinished(self) -> int:
@@ -73,7 +74,7 @@ class Downloads:
         url = self._urls.get(event["guid"], "")
         if event["state"] != "inProgress":
             self._urls.pop(event["guid"], None)
-        elif max(event["receivedBytes"], event["totalBytes"]) > self._cap():
+        elif max(event["receivedBytes"], event["totalBytes"]) > self._cap:
             for task, download in self._unreported.items():
                 if download.url == url and not task.done():
                     self._oversized.add(url)
@@ -98,24 +99,23 @@ class Downloads:
             task.cancel()
         self._unreported.clear()
 
-    def _cap(self) -> float:
-        return self._rulebook.current().settings.limits.download_mb * _MEGABYTE
-
     def _judge(self, name: str, head: bytes) -> None:
         verdict = self._rulebook.current().gate.check_download(name, head)
         self._verdicts.append(verdict)
         verdict.raise_if_blocked()
 
     async def _save(self, download: Download) -> Saved:
-        rules = self._rulebook.current()
-        name = rules.gate.redactor.redact(download.suggested_filename)
         try:
+            rules = self._rulebook.current()
+            # Kept for `on_progress`: a listener must not raise, as reading the policy can.
+            self._cap = rules.settings.limits.download_mb * _MEGABYTE
+            name = rules.gate.redactor.redact(download.suggested_filename)
             self._judge(name, b"")
             with tempfile.TemporaryDirectory() as folder:
                 source = Path(folder, "download")
                 await download.save_as(source)
                 size = source.stat().st_size
-                if size > self._cap():
+                if size > self._cap:
                     raise _too_large()
                 with source.open("rb") as file:
                     head = file.read(_HEAD_BYTES)

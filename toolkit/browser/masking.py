@@ -29,8 +29,11 @@ class Leftovers:
 
 
 async def find_leftovers(page: ScreenedPage, rules: Rules) -> Leftovers:
+    if _is_pdf_viewer(_readings(page)[0]):
+        message = "The tab shows a PDF, in which nothing can be masked; read it with fetch."
+        raise BrowserError("mask_failed", message)
     found = await asyncio.gather(
-        *(each.frame.call("leftovers", list(each.children)) for each in _readings(page))
+        *(each.frame.call("leftovers", _read_frames(each)) for each in _readings(page))
     )
     texts = [text for each in found for text in each["texts"]]
     screening = rules.toots.screen([], hidden=texts, host=host_of(page.url))
@@ -56,7 +59,7 @@ async def masked(
     all_unseen = leftovers.is_suspect or printing
     try:
         for reading in _readings(page):
-            frame, read_frames = reading.frame, list(reading.children)
+            frame, read_frames = reading.frame, _read_frames(reading)
             lines = [own for own, n in enumerate(reading.line_numbers) if n in page.touched]
             changed.append(frame)
             if await frame.call("mask", lines, read_frames, all_unseen, printing) and frame.parent:
@@ -89,6 +92,15 @@ def only_pages(pdf: bytes) -> bytes:
 def _readings(page: ScreenedPage) -> list[FrameReading]:
     assert page.source
     return list(page.source.walk())
+
+
+def _read_frames(reading: FrameReading) -> list[int]:
+    return [index for index, child in reading.children.items() if not _is_pdf_viewer(child)]
+
+
+def _is_pdf_viewer(reading: FrameReading) -> bool:
+    """Full Chromium draws a PDF itself, out of the reader's reach."""
+    return bool(reading.facts["contentType"] == "application/pdf")
 
 
 async def _unmask(frames: list[Frame], text_matters: bool) -> bool:

@@ -12,7 +12,7 @@ from playwright.async_api import Error as PlaywrightError
 from ..errors import BrowserError
 from ..untrusted import Untrusted
 from .background import in_background
-from .chromium import DEAD_PROXY
+from .launching import DEAD_PROXY
 from .page_scripts import HANDLE, bundle
 from .screening import host_of, origin_of
 
