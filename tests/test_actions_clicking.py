@@ -112,6 +112,12 @@ def test_a_button_pushed_away_by_its_own_press_is_clicked_once(agent):
     assert "idle+sent\n" in click(agent, page, "Send")
 
 
+def test_a_button_that_answers_the_press_and_moves_is_not_pressed_again(agent):
+    script = "say(out.textContent + '+1'); before(document.createElement('p'), 'Row'); return false"
+    page = agent.visit(f'<button style=display:block onmousedown="{script}">Add</button>{SAY}')
+    assert "idle+1\n" in click(agent, page, "Add")
+
+
 @pytest.mark.parametrize(
     "listen",
     ["it.addEventListener('click', go)", "it.onclick = go", "it.addEventListener('mousedown', go)"],
@@ -213,9 +219,7 @@ def test_a_modal_is_shown_alone_with_word_of_the_cover(agent):
 
 
 def test_what_a_click_reveals_is_screened(agent):
-    page = agent.visit(
-        f'<button onclick=it.hidden=0>More</button><p id=it hidden>{INJECTION}'
-    )
+    page = agent.visit(f"<button onclick=it.hidden=0>More</button><p id=it hidden>{INJECTION}")
     result = agent.call("click", ref=ref_in(page, "More"))
     assert result["verdict"] != "clean"
     assert "pat@example.test" not in str(result)

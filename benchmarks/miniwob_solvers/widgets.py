@@ -94,7 +94,7 @@ def terminal(agent: Agent, page: str) -> None:
         agent.do("press", key="Enter")
         return agent.look()
 
-    extension = re.search(r"extension (\.\w+)", instruction(page))
+    extension = re.search(r"extension (\.\S+)", instruction(page))
     agent.click(agent.the(role="clickable", among=page))
     files = read(r"\$ ls\s([^$]*)\suser\$", run("ls"))[1].split()
     doomed = next(f for f in files if (f.endswith(extension[1]) if extension else "." not in f))

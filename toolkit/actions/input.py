@@ -20,7 +20,7 @@ from .validation import invalid
 X = Param("number", "Pixels from the left of ref, or of the viewport.")
 Y = Param("number", "Pixels from the top of ref, or of the viewport.")
 ANY_REF = Param("ref", "The element's ref.")
-# An element that moved away between the press and the release gets a second try.
+# A press that is known to have had no effect gets a second try.
 _PRESSES = 2
 PASTED = "\N{CLIPBOARD}"
 
@@ -51,13 +51,16 @@ async def click_ref(
     """Click and settle, answering `then`. Raises unless the press reached the element."""
     frame = turn.frame_of(ref)
     for _ in range(_PRESSES):
+        alerts = len(turn.session.events.alerts)
         point = await pointer.arrive(watch, frame, ref, offset, slowly=slowly)
         turn.sending_input()
         await pointer.press(watch.tab, point, double=double, slowly=slowly)
         found = await watch.settle(then=then)
         if watch.press in ("landed", None):  # a page that has gone cannot say
             return found
-        if watch.press != "slipped":
+        # The browser drops input while an alert is up.
+        dropped = watch.press == "" and len(turn.session.events.alerts) > alerts
+        if watch.press != "slipped" and not dropped:
             break
     if watch.press == "intercepted":
         raise BrowserError("covered", "Something covers that element.")
