@@ -66,12 +66,11 @@ async def status(turn: Turn, params: Params) -> Outcome:
 )
 async def close(turn: Turn, params: Params) -> Outcome:
     name = turn.call.session
-    async with turn.sessions.turn_soon(name):
-        if params["tab"] is None:
-            was_open = await turn.sessions.end(name)
-            return Outcome([f"Session {name} {'is closed' if was_open else 'was not open'}."])
-        session = turn.session
-        await close_tab(session, tab_numbered(turn, params["tab"]))
+    if params["tab"] is None:
+        was_open = await turn.sessions.end(name)
+        return Outcome([f"Session {name} {'is closed' if was_open else 'was not open'}."])
+    session = turn.session
+    await close_tab(session, tab_numbered(turn, params["tab"]))
     now = f"tab {session.current.number} is current" if session.current else "none is left"
     return Outcome([f"Closed tab {params['tab']}; {now}."])
 
