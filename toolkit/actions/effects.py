@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..browser import changes, marks, views
-from ..browser.downloads import Saved
+from ..browser.downloads import Saved, saving_instead_of_showing
 from ..browser.frame import Frame
 from ..browser.pdf_text import read_pdf
 from ..browser.screening import Screened, ScreenedPage, screen_document
@@ -18,6 +18,7 @@ _STILL_BUSY = {
     "timers": "The page is still changing; use wait if you expect more.",
 }
 _SHOWN_VALUE_CHARS = 300
+DOWNLOAD_GRACE = 2.0
 
 
 async def begin(turn: Turn, frame: Frame | None = None) -> Watch:
@@ -56,6 +57,8 @@ async def report(turn: Turn, watch: Watch, done: str, page: ScreenedPage | None 
         cause = refusal.violations[0]
         raise Refused(f"The page tried to go elsewhere. {cause.sentence}", rule=cause.rule_id)
     page = page or await turn.read()
+    if is_new and page.source and page.source.facts["contentType"] == "application/pdf":
+        return await _pdf_behind_viewer(turn, page.source.facts["url"])
     if is_new and page.hints.looks_unfinished and await finish_drawing(tab, turn.deadline):
         page = await _after_any_redirect(turn)
     before = tab.seen
@@ -76,6 +79,17 @@ def _what_changed(
     elif found.nothing and not outcome.path and not turn.session.events.alerts:
         outcome.notes.append("Nothing visible changed.")
     return outcome
+
+
+async def _pdf_behind_viewer(turn: Turn, url: str) -> Outcome:
+    """Full Chromium draws a PDF in a viewer that has no text to read, so it is fetched again."""
+    session, tab = turn.session, turn.tab
+    seen = session.downloads.seen
+    async with saving_instead_of_showing(tab):
+        await tab.cdp.send("Page.navigate", {"url": url.partition("#")[0]})
+        await session.until(lambda: session.downloads.seen > seen, DOWNLOAD_GRACE)
+    await session.until(lambda: not session.downloads.unfinished)
+    return await report_downloads(turn)
 
 
 async def _after_any_redirect(turn: Turn) -> ScreenedPage:

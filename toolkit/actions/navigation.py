@@ -9,7 +9,7 @@ from ..browser import views
 from ..browser.screening import ScreenedPage
 from ..errors import BrowserError
 from .declaration import MAX_CHARS, Param, Params, action
-from .effects import begin, report, report_downloads
+from .effects import DOWNLOAD_GRACE, begin, report, report_downloads
 from .outcome import Outcome
 from .turn import Turn
 from .validation import invalid
@@ -20,7 +20,6 @@ _FIRST_POLL = 0.02
 _LONGEST_POLL = 0.25
 # The last look is taken this long before the deadline, which would blame the page instead.
 _TIME_TO_ANSWER = 0.1
-_DOWNLOAD_GRACE = 2.0
 _TIME_TO_START = 2.0
 
 
@@ -58,7 +57,7 @@ async def go(turn: Turn, url: str, wait_until: str = "auto") -> Outcome:
     turn.acted = True
     reply = await tab.cdp.send("Page.navigate", {"url": url})
     if reply.get("isDownload"):
-        await session.until(lambda: session.downloads.seen > downloads_seen, _DOWNLOAD_GRACE)
+        await session.until(lambda: session.downloads.seen > downloads_seen, DOWNLOAD_GRACE)
     elif (failure := reply.get("errorText")) == "net::ERR_ABORTED":
         raise turn.load_failure(url, "it sent no page")
     elif "loaderId" in reply:
