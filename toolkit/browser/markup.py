@@ -29,12 +29,15 @@ def screened_steps(
     if len(lines) < len(page.lines):
         steps = _only(steps, set(lines))
     steps = [step[:2] for step in steps]
-    values = {step[1] for step in steps if step and step[0] == "#value"}
+    values: dict[str, None] = {}  # in the page's order, so that the verdict is repeatable
     for step in steps:
-        if step and isinstance(step[1], dict):
-            values.update(step[1].values())
+        if step and step[0] == "#value":
+            values[step[1]] = None
+        elif step and isinstance(step[1], dict):
+            values |= dict.fromkeys(step[1].values())
     sentences = [value for value in values if len(value) >= _SHORTEST_SENTENCE]
-    screening = rules.toots.screen([as_words(each) for each in sentences], host=host_of(page.url))
+    asides = [as_words(each) for each in sentences]
+    screening = rules.toots.screen([], asides=asides, host=host_of(page.url))
     blocked = screening.verdict == "blocked"
     bad = set(sentences if blocked else (sentences[index] for index in screening.withheld))
     redact = rules.gate.redactor.redact

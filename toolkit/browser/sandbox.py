@@ -84,6 +84,7 @@ class Sandbox:
             await context.route("**", self._answer)
             page = await context.new_page()
             context.on("page", lambda popup: popup.close())
+            page.on("crash", lambda _: in_background(self.close()))
             self._page = (page, await context.new_cdp_session(page))
         ready, self._expecting_document = self._page, True
         await ready[0].goto(origin, wait_until="domcontentloaded", timeout=0)

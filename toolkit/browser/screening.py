@@ -91,42 +91,34 @@ def screen_lines(
     worded = [number for number, passage in enumerate(passages) if passage]
     asides = list(dict.fromkeys([title, url, *marks.ASIDES.findall(marked)]))
     screening = rules.toots.screen(
-        [*map(passages.__getitem__, worded), *map(as_words, asides)],
+        [passages[number] for number in worded],
+        asides=[as_words(each) for each in asides],
         hidden=hidden,
         host=host_of(url),
     )
     if screening.verdict == "blocked":
         raise PageBlocked(screening)
-
-    kept = list(lines)
+    bad_lines = {worded[index] for index in screening.withheld if index < len(worded)}
     bad_asides = {asides[i - len(worded)] for i in screening.withheld if i >= len(worded)}
-    if bad_asides:
-        kept = [_without_asides(line, bad_asides) for line in kept]
-    for index in screening.withheld:
-        if index < len(worded):
-            kept[worded[index]] = _withheld(kept[worded[index]])
+
+    # Most pages need none of the three steps, which one look at the whole text can tell.
     everything = "\n".join([all_prose.replace(marks.JOIN, "\n"), *asides])
     visible = strip_invisible(everything)
-    has_secret = rules.gate.redactor.redact(visible) != visible
-    if has_secret:
-        before = [_visible(line) for line in kept]
-        kept = [_redacted(line, rules) for line in before]
-        touched = {n for n, line in enumerate(kept) if line != _visible(lines[n])}
-    else:
-        touched = (
-            {n for n, line in enumerate(kept) if line != lines[n]} if screening.withheld else set()
-        )
-        if len(visible) != len(everything):
-            kept = [_visible(line) for line in kept]
+    kept = whole = lines if len(visible) == len(everything) else [_visible(each) for each in lines]
+    if screening.withheld:
+        kept = [
+            _visible(_withheld(line) if number in bad_lines else _without_asides(line, bad_asides))
+            for number, line in enumerate(lines)
+        ]
+    redact = rules.gate.redactor.redact
+    if redact(visible) != visible:
+        kept = [_redacted(line, rules) for line in kept]
 
-    def shown(text: str) -> str:
-        return rules.gate.redactor.redact(strip_invisible(text))
-
-    shown_url = f"{origin_of(url)}/{WITHHELD}" if url in bad_asides else url
-    shown_url = shown(shown_url)
+    url = redact(strip_invisible(f"{origin_of(url)}/{WITHHELD}" if url in bad_asides else url))
+    touched = () if kept is whole else (n for n, line in enumerate(kept) if line != whole[n])
     return ScreenedPage(
-        url=shown_url if len(shown_url) <= _URL_CHARS else shown_url[:_URL_CHARS] + "…",
-        title=WITHHELD if title in bad_asides else shown(title),
+        url=url if len(url) <= _URL_CHARS else url[:_URL_CHARS] + "…",
+        title=WITHHELD if title in bad_asides else redact(strip_invisible(title)),
         lines=kept,
         prefixes=[""] * len(kept),
         screening=screening,
@@ -138,7 +130,7 @@ def as_words(text: str) -> str:
     """A model reads the words in an address or a file name, so Toots has to see them as words."""
     if " " in text or len(text) < 24:
         return text
-    return f"{_URL_PUNCTUATION.sub(' ', unquote(text))}"
+    return _URL_PUNCTUATION.sub(" ", unquote(text))
 
 
 def host_of(url: str) -> str:

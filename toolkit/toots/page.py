@@ -51,7 +51,9 @@ class Page:
         found = {index: alarm for index, alarm in self._alarms.items() if alarm.level >= level}
         return dict(self._operator_alarms(operator_patterns)) | found
 
-    def injections(self, level: int, operator_patterns: Sequence[str]) -> list[Injection]:
+    def injections(
+        self, level: int, operator_patterns: Sequence[str], *, widen: bool = True
+    ) -> list[Injection]:
         alone = self.alarms(level, operator_patterns)
         cores = [(range(index, index + 1), alarm) for index, alarm in alone.items()]
         taken = set(alone)
@@ -61,8 +63,9 @@ class Page:
                 taken.update(core)
         cores.sort(key=lambda found: found[0].start)
         extents = [core for core, _ in cores]
-        self._widen(extents, taken, forward=True)
-        self._widen(extents, taken, forward=False)
+        if widen and extents:
+            self._widen(extents, taken, forward=True)
+            self._widen(extents, taken, forward=False)
         return [
             Injection(core, extent, alarm)
             for (core, alarm), extent in zip(cores, extents, strict=True)

@@ -40,9 +40,18 @@ class Toots:
         self.screen(["Toots clears her throat."])
 
     def screen(
-        self, passages: Sequence[str], *, hidden: Sequence[str] = (), host: str = ""
+        self,
+        passages: Sequence[str],
+        *,
+        asides: Sequence[str] = (),
+        hidden: Sequence[str] = (),
+        host: str = "",
     ) -> Screening:
-        """Judge a page's visible `passages`, in reading order, and its `hidden` text."""
+        """Judge a page's visible `passages`, in reading order, and its `hidden` text.
+
+        `asides` are titles, labels, values and addresses, numbered on from the passages.
+        One of them takes no neighbour with it.
+        """
         if not self._settings.enabled:
             return Screening()
         from .page import Page
@@ -51,15 +60,19 @@ class Toots:
             detector = self._detector or _shipped_detector()
         strictness, patterns = self._strictness(host), self._settings.extra_patterns
         level = ALARM_LEVELS[strictness]
-        detector.assess([*passages, *hidden])  # one batch is quicker than two
+        detector.assess([*passages, *asides, *hidden])  # one batch is quicker than two
         unseen = Page(detector, hidden).alarms(level, patterns)
         # A page that hides an injection has lost the benefit of the doubt.
-        seen = Page(detector, passages).injections(level - 1 if unseen else level, patterns)
+        level -= bool(unseen)
+        seen = Page(detector, passages).injections(level, patterns)
+        beside = Page(detector, asides).injections(level, patterns, widen=False)
         findings = [_finding(alarm, _location(extent)) for _, extent, alarm in seen]
+        findings += [_finding(each.alarm, "label, value or address") for each in beside]
         findings += [_finding(alarm, "hidden text") for alarm in unseen.values()]
         if not findings:
             return Screening()
         withheld = frozenset(index for each in seen for index in each.extent)
+        withheld |= {len(passages) + index for each in beside for index in each.core}
         injected = sum(len(passages[index]) for each in seen for index in each.core)
         blocked = strictness == "paranoid" or (
             len(seen) >= _INJECTIONS_TO_BLOCK and 2 * injected > sum(map(len, passages))
