@@ -259,3 +259,31 @@ def test_scripts_and_legacy_encodings(agent, encoding, words):
     page = f"<html dir={direction}><meta charset={encoding}><p>{words}".encode(encoding)
     url = agent.site.add("/", page, headers={"content-type": "text/html"})
     assert words in agent.do("navigate", url=url)
+
+
+@pytest.mark.parametrize("wait_until", ["auto", "commit", "domcontentloaded"])
+def test_a_slow_style_sheet_still_hides_its_text(agent, wait_until):
+    sheet = agent.site.add(
+        "/slow.css", "p{display:none}", headers={"content-type": "text/css"}, delay=2
+    )
+    html = f"<link rel=stylesheet href={sheet}><h1>{SHOWN}</h1><p>{SECRET}"
+    replies = agent.visit(html, wait_until=wait_until) + agent.do("snapshot")
+    assert SHOWN in replies
+    assert "otter" not in replies
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "<style>p{display:none}input:not(:placeholder-shown)+p{display:block}</style>FIELD<p>TEXT",
+        "<style>p{opacity:0;transition:.1s}input:focus+p{opacity:1}</style>FIELD<p>TEXT",
+        "<div oninput=\"o.value='TEXT'\">FIELD</div><p><input id=o size=40>",
+        "<div oninput=\"r.append('TEXT')\">FIELD</div><p id=h></p><script>r=h.attachShadow({mode:'open'})</script>",
+    ],
+)
+def test_typing_reports_what_it_changed_without_a_mutation(agent, rest):
+    page = agent.visit(rest.replace("FIELD", "<input placeholder=Name>").replace("TEXT", SHOWN))
+    assert SHOWN not in page
+    reply = agent.do("type", ref=ref_in(page, "Name"), text="Ada")
+    assert SHOWN in reply
+    assert 'Name ="Ada"' in reply

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..browser.screening import ScreenedPage, with_control
 from ..browser.settling import Watch
 from ..errors import BrowserError
 from .agreement import Field
@@ -42,11 +43,22 @@ async def type_(turn: Turn, params: Params) -> Outcome:
         done = "Typed, but did not press Enter." if params["submit"] else "Typed."
         return await report(turn, watch, f"{done} {_FIELD_WENT}")
     if not params["submit"]:
-        return await report(turn, watch, "Typed.")
+        return await report(turn, watch, "Typed.", _if_only_field_changed(turn, watch, field))
     await watch.begin(turn.frame_of(ref))
     await watch.tab.page.keyboard.press("Enter")
     await watch.settle()
     return await report(turn, watch, "Typed, and pressed Enter.")
+
+
+def _if_only_field_changed(turn: Turn, watch: Watch, field: Field) -> ScreenedPage | None:
+    """The page without reading it again, when nothing but the field can have changed."""
+    seen, marked = watch.tab.seen, field["loneMark"]
+    if not (seen and marked) or watch.waited or watch.left_page or turn.tab is not watch.tab:
+        return None
+    if page := with_control(seen, marked, turn.rules):
+        turn.screenings.append(page.screening)
+        turn.url = page.url
+    return page
 
 
 @action(

@@ -22,7 +22,14 @@ LEAK_FLAGS = (
 )
 # The headless shell would otherwise let a spinning frame freeze its parent.
 ISOLATION_FLAG = "--site-per-process"
-FLAGS = [*LEAK_FLAGS, "--disable-quic", ISOLATION_FLAG]
+# Chromium holds a page's tasks back for a frame after each click or key, and we wait on those
+# tasks. The switch replaces Playwright's own, so its two features are repeated.
+_FEATURES = (
+    "DeferRendererTasksAfterInput:policy/minimal-types",
+    "CDPScreenshotNewSurface",
+    "SkipListAccountsWithoutGaiaCookies",
+)
+FLAGS = [*LEAK_FLAGS, "--disable-quic", ISOLATION_FLAG, f"--enable-features={','.join(_FEATURES)}"]
 
 
 def proxy_on(port: int) -> ProxySettings:

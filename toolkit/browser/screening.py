@@ -126,6 +126,20 @@ def screen_lines(
     )
 
 
+def with_control(page: ScreenedPage, marked: str, rules: Rules) -> ScreenedPage | None:
+    """`page` with one control read afresh. None if anything about it needs a whole reading."""
+    fresh = screen_lines([marked], page.url, page.title, rules, hidden=())
+    opening = marked[: marked.index(" ") + 1]
+    number = next((n for n, line in enumerate(page.lines) if opening in line), None)
+    if number is None or number in page.touched or fresh.screening.findings or fresh.touched:
+        return None
+    lines = list(page.lines)
+    lines[number] = marks.CONTROLS.sub(
+        lambda found: fresh.lines[0] if found[0].startswith(opening) else found[0], lines[number]
+    )
+    return replace(page, lines=lines)
+
+
 def as_words(text: str) -> str:
     """A model reads the words in an address or a file name, so Toots has to see them as words."""
     if " " in text or len(text) < 24:

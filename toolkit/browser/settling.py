@@ -64,6 +64,7 @@ async def loaded(session: Session, tab: Tab, wait_until: str = "auto") -> None:
         if wait_until == "commit":
             return
         document = tab.main
+        in_background(document.context())  # ready by the time that the page is
         await session.until(lambda: tab.parsed or tab.main.gone)
         if wait_until == "domcontentloaded":
             return
@@ -95,6 +96,7 @@ class Watch:
         self.press: str | None = None
         # "requests" or "timers", if the page was still at work when we stopped waiting.
         self.busy = ""
+        self.waited = False
         self._deadline = deadline
         self._session = session
         self._frames: list[Frame] = []
@@ -188,6 +190,7 @@ class Watch:
                 left = give_up - time.monotonic()
                 calm = await rest(frame, total=left, frames=frames, then=then if is_target else ())
                 self.busy = self.busy or calm.busy
+                self.waited |= calm.waited
                 tab.downloads_begun += calm.downloading
                 if is_target:
                     found = calm.found

@@ -18,7 +18,7 @@ const BREAKS_A_CELL = /^(table|h[1-3]|pre|iframe|article|section|form|blockquote
 const aside = (text) => ASIDE + text + ASIDE_END;
 const decoration = (text) => text.replace(/./g, `${DECORATION}$&`);
 
-function markOf(control, wanted) {
+export function markOf(control, wanted) {
   const { box, role, name, authored, value, options, states, href } = control;
   control.ref = refFor(box.element);
   let tail = value === null ? "" : ` ="${aside(value.replace(/["\\]/g, "\\$&").replace(/\r?\n/g, "\\n"))}"`;

@@ -70,7 +70,7 @@ export function optionsOf(element) {
 
 const newControl = (box, role) => ({
   box, role, name: "", authored: "", value: null, options: null, states: "", href: "",
-  wraps: false, ref: 0, block: -1,
+  legible: false, wraps: false, ref: 0, block: -1,
 });
 
 const optionLabel = (option) => cut(oneLine(option.label), LONGEST_OPTION);
@@ -98,7 +98,17 @@ function describeNative(control, legible) {
   return tag === "textarea" && "multiline";
 }
 
+// False if the field's value could not be seen when it was last judged.
+export function refreshState(control) {
+  const { element, tag } = control.box;
+  if (!control.legible || (control.role !== "password" && isPassword(element)) || !FIELDS.has(tag)) return false;
+  control.states = "";
+  describeState(control, element.getAttributeNames(), true);
+  return true;
+}
+
 function describeState(control, attributes, legible) {
+  control.legible = legible;
   const { element, tag } = control.box;
   const states = [describeNative(control, legible)];
   for (const name of attributes) {

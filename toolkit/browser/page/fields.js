@@ -4,6 +4,7 @@ import { declaredRole, isDisabled, isPassword, markSecret, optionsOf } from "./c
 import { attribute, boundsOf, elementAt, focusedElement, oneLine, select, within } from "./dom.js";
 import { centre, height } from "./geometry.js";
 import { requireEnabled, reveal } from "./pointer.js";
+import { loneChange, noteBeforeTyping } from "./quiet.js";
 import { lastReading } from "./read.js";
 import { Failure, elementFor, frameKey, knownRef } from "./refs.js";
 import { FRAMES } from "./walk.js";
@@ -131,6 +132,7 @@ export function prepare(ref, replace) {
   if (ref) written = { element, root: element.getRootNode() };
   const facts = factsOf(element);
   if (!/^(text|rich|stepped)$/.test(facts.kind)) return facts;
+  noteBeforeTyping(element);
   takeFocus(usable(element));
   if (facts.kind === "rich") {
     getSelection().selectAllChildren(element);
@@ -160,6 +162,7 @@ export function readBack() {
     typed: completed ? facts.value.slice(0, element.selectionStart) : facts.value,
     spread: spreadValue(element),
     replaced: element !== written.element,
+    loneMark: facts.kind === "text" ? loneChange(element) : null,
   };
 }
 

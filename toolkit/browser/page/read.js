@@ -6,6 +6,7 @@ import { loadingPictures } from "./colour.js";
 import { findControls } from "./controls.js";
 import { attribute, bodyElement, boundsOf, closedRoots, cut, oneLine, rootElement, shadowOf } from "./dom.js";
 import { EVERYWHERE, height, intersect, overlaps, width } from "./geometry.js";
+import { watchSince } from "./quiet.js";
 import { Failure, numbering, resumeNumbering } from "./refs.js";
 import { findVeils, lastBackdrop, seeBox, seeRun } from "./sight.js";
 import { treeOf } from "./tree.js";
@@ -88,6 +89,7 @@ function readOnce(wanted) {
   findControls(items, view);
   const page = writeBlocks(items, view, { ...wanted, describeFrame: (box) => describeFrame(box, view) });
   lastReading.items = items;
+  watchSince(items, window === top && !found.roots.length && !page.frames.length);
   return {
     ...page,
     ...hints,
@@ -121,7 +123,16 @@ export function adoptClosedRoot(root) {
   closedRoots.set(root.host, root);
 }
 
+// Nothing is drawn until its style sheets arrive, and without them hidden text would look visible.
+async function styled() {
+  const blocks = (link) => !link.sheet && !link.disabled && link.href && matchMedia(link.media).matches;
+  const waiting = () => document.readyState !== "complete" && [...document.querySelectorAll("head link[rel=stylesheet i]")].some(blocks);
+  // A frame of a document that cannot be drawn yet never comes.
+  if (waiting()) await new Promise(requestAnimationFrame);
+}
+
 export async function read(wanted) {
+  await styled();
   resumeNumbering(wanted.nextRef, wanted.acknowledged);
   if (!rootElement(document)) throw new Failure("no_document");
   let page;
