@@ -33,7 +33,9 @@ def _spread(paths: list[Path], count: int) -> list[Path]:
 
 
 def with_probe(html: bytes) -> bytes:
-    at = found.end() if (found := re.search(rb"(?i)<body[^>]*>", html)) else len(html)
+    # The real one, not one inside a comment for old browsers.
+    tags = re.finditer(rb"(?is)<!--.*?-->|(<body[^>]*>)", html)
+    at = next((found.end() for found in tags if found[1]), len(html))
     return html[:at] + PROBE + html[at:]
 
 

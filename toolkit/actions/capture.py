@@ -47,7 +47,7 @@ async def screenshot(turn: Turn, params: Params) -> Outcome:
     # Most pages need no mask, so the picture is taken while the page is being read.
     hopeful = in_background(capture())
     page = await turn.read()
-    leftovers = await find_leftovers(page, turn.rules)
+    leftovers = await find_leftovers(page, turn.rules, viewport_only="clip" not in request)
     turn.screenings.append(leftovers.screening)
     image = await hopeful
     if leftovers.needs_mask:

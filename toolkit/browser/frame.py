@@ -46,6 +46,13 @@ class DocumentGone(BrowserError):
         super().__init__("stale_ref", _FAILURES["stale_ref"])
 
 
+class FrameFailed(BrowserError):
+    """The frame shows Chromium's own error page, as a blocked advert does."""
+
+    def __init__(self) -> None:
+        super().__init__("navigation_failed", "That frame did not load; click elsewhere first.")
+
+
 @dataclass(eq=False)
 class Frame:
     """A navigation makes a new Frame, so a ref can never reach into the next page."""

@@ -28,12 +28,17 @@ class Leftovers:
     needs_mask: bool
 
 
-async def find_leftovers(page: ScreenedPage, rules: Rules) -> Leftovers:
+async def find_leftovers(
+    page: ScreenedPage, rules: Rules, *, viewport_only: bool = False
+) -> Leftovers:
     if _is_pdf_viewer(_readings(page)[0]):
         message = "The tab shows a PDF, in which nothing can be masked; read it with fetch."
         raise BrowserError("mask_failed", message)
     found = await asyncio.gather(
-        *(each.frame.call("leftovers", _read_frames(each)) for each in _readings(page))
+        *(
+            each.frame.call("leftovers", _read_frames(each), viewport_only)
+            for each in _readings(page)
+        )
     )
     texts = [text for each in found for text in each["texts"]]
     screening = rules.toots.screen([], hidden=texts, host=host_of(page.url))
@@ -95,7 +100,8 @@ def _readings(page: ScreenedPage) -> list[FrameReading]:
 
 
 def _read_frames(reading: FrameReading) -> list[int]:
-    return [index for index, child in reading.children.items() if not _is_pdf_viewer(child)]
+    read = [index for index, child in reading.children.items() if not _is_pdf_viewer(child)]
+    return read + reading.failed_children
 
 
 def _is_pdf_viewer(reading: FrameReading) -> bool:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import BrowserError
 from .background import in_background
-from .frame import DocumentGone, Frame
+from .frame import DocumentGone, Frame, FrameFailed
 
 if TYPE_CHECKING:
     from ..config import Settings
@@ -49,6 +49,7 @@ class FrameReading:
     facts: dict[str, Any] = field(repr=False)
     line_numbers: list[int] = field(default_factory=list)
     children: dict[int, FrameReading] = field(default_factory=dict)
+    failed_children: list[int] = field(default_factory=list)
 
     def walk(self) -> Iterator[FrameReading]:
         yield self
@@ -95,8 +96,12 @@ class _Reader:
             self._frames_left -= 1
             if self._frames_left < 0:
                 self.unread += 1
-            elif found := await self._read_child(frame, child):
-                reading.children[index] = found
+                continue
+            try:
+                if found := await self._read_child(frame, child):
+                    reading.children[index] = found
+            except FrameFailed:
+                reading.failed_children.append(index)
         return reading
 
     async def _read_child(self, parent: Frame, child: dict[str, Any]) -> FrameReading | None:
@@ -107,7 +112,11 @@ class _Reader:
                     self._tab.child(parent, child["key"]), _FRAME_SECONDS
                 )
                 reading = await asyncio.wait_for(self.read(frame, child["shown"]), _FRAME_SECONDS)
-                return None if reading.facts["url"].startswith("chrome-error:") else reading
+                if reading.facts["url"].startswith("chrome-error:"):
+                    raise FrameFailed
+                return reading
+            except FrameFailed:
+                raise
             except DocumentGone:
                 if frame:
                     self._tab.drop(frame)

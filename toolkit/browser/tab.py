@@ -13,7 +13,7 @@ from weakref import WeakSet
 
 from playwright.async_api import Error as PlaywrightError
 
-from .frame import WORLD, DocumentGone, Frame
+from .frame import WORLD, DocumentGone, Frame, FrameFailed
 from .page_scripts import bundle
 from .watched import Watched
 
@@ -192,6 +192,7 @@ class Tab:
         """The document inside one of `parent`'s frame elements."""
         if frame := self.frames.get(parent.child_ids.get(key, "")):
             return frame
+        self._check_loaded(parent.child_ids.get(key, ""))
         element = await parent.object_id("frameElement", key)
         node = (await parent.send("DOM.describeNode", {"objectId": element}))["node"]
         if "frameId" not in node:
@@ -200,6 +201,12 @@ class Tab:
         cdp = parent.cdp if "contentDocument" in node else await self._remote_session(frame_id)
         frame = self.frames[frame_id] = Frame(frame_id, cdp, parent, key)
         return frame
+
+    def _check_loaded(self, frame_id: str) -> None:
+        for candidate, (known_id, _) in self._remote.items():
+            shows_error = candidate.url.startswith("chrome-error:") and not candidate.is_detached()
+            if known_id == frame_id and shows_error:
+                raise FrameFailed
 
     def drop(self, frame: Frame) -> None:
         """Forget a frame that stopped answering: it may have moved to another process."""
@@ -214,6 +221,7 @@ class Tab:
                 with contextlib.suppress(PlaywrightError):  # one that shares its parent's process
                     cdp = await self.page.context.new_cdp_session(candidate)
                     self._remote[candidate] = (await _target_id(cdp), cdp)
+        self._check_loaded(frame_id)
         for known_id, cdp in self._remote.values():
             if known_id == frame_id:
                 if cdp not in self._listened:

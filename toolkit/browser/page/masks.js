@@ -47,13 +47,14 @@ function standInText({ tag, element }) {
 }
 
 // What a picture could show that is in none of the reader's lines, such as text behind a dialog.
-export function leftovers(readFrames) {
+export function leftovers(readFrames, viewportOnly) {
+  const inPicture = (run) => !viewportOnly || (run.last.bottom > 0 && run.first.top < innerHeight);
   const texts = [];
   let [needsMask, passage] = [false, ""];
   for (const item of lastReading.items) {
     if (item.box) {
       if (item.blank || (item.unseen && item.first)) passage += item.data;
-      needsMask ||= leavesTrace(item);
+      needsMask ||= leavesTrace(item) && inPicture(item);
       continue;
     }
     if (!item.inline) {
