@@ -27,6 +27,12 @@ REPEATS = 3
 WORK = ("navigate", "snapshot", "click", "type", "screenshot", "tokens")
 # Lets the last tool's browser finish drawing, so that it does not take time from the next.
 PAUSE = 0.15
+# A peer that waits out its own timeout on a page would flatter us, so the page is left out.
+STALL = 20_000
+
+
+class PeerStalled(Exception):
+    pass
 
 
 def timed(work: Callable[[], str]) -> tuple[float, str]:
@@ -39,6 +45,8 @@ def timed(work: Callable[[], str]) -> tuple[float, str]:
 def measure(tool: Tool, url: str, count: Callable[[str], int]) -> dict[str, float]:
     """The page is new when `navigate` is timed, and has changed before each snapshot."""
     navigate, page = timed(lambda: tool.navigate(url))
+    if navigate > STALL and tool.name != "ours":
+        raise PeerStalled
     field, button = tool.ref(page, "textbox", pages.FIELD), tool.ref(page, "button", pages.BUTTON)
     samples = defaultdict(list)
     for n in range(REPEATS):
@@ -105,15 +113,20 @@ def compare(folder: Path, origin: str, names: list[str], args: argparse.Namespac
     for tool in tools:
         tool.navigate(f"{origin}/adminlte/starter.html")
     for number, name in enumerate([*tuning, *held_out]):
-        for tool in [*tools[number % 3 :], *tools[: number % 3]]:
-            for work, figure in measure(tool, f"{origin}/{name}", count).items():
-                figures[work][tool.name][name] = figure
+        try:
+            for tool in [*tools[number % 3 :], *tools[: number % 3]]:
+                for work, figure in measure(tool, f"{origin}/{name}", count).items():
+                    figures[work][tool.name][name] = figure
+        except PeerStalled:
+            print(name, "is left out: a peer stalled on it")
+            (tuning if name in tuning else held_out).remove(name)
+            continue
         row = (f"{w} {'/'.join(f'{figures[w][t.name][name]:.0f}' for t in tools)}" for w in WORK)
         print(name, pages.elements((folder / name).read_bytes()), *row, flush=True)
     report(figures, tuning, "Tuned on")
     if held_out:
         report(figures, held_out, "Held out")
-        report(figures, names, "All")
+        report(figures, tuning + held_out, "All")
     ours, theirs = (count(ten_steps(tool, origin)) for tool in tools[::2])
     print(f"\nTokens over a ten-step task: {ours}, MCP {theirs}, ratio {ours / theirs:.2f}")
     for tool in tools:

@@ -98,6 +98,15 @@ class Toots:
         kept = "" if screening.verdict == "blocked" else "".join([*pieces, text[position:]])
         return Report(**vars(screening), text=strip_invisible(kept))
 
+    def screen_html(self, html: str) -> Report:
+        from .markup import read_markup
+
+        page = read_markup(html)
+        report = self.screen_text("\n\n".join(page.visible), hidden=page.hidden)
+        findings = report.findings + self.analyse_scripts(page.scripts, page_url="")
+        severities = [report.severity, *(finding.severity for finding in findings)]
+        return replace(report, findings=findings, severity=max(severities, key=SEVERITIES.index))
+
     def analyse_scripts(
         self, scripts: Sequence[str], *, page_url: str, password_form_actions: Sequence[str] = ()
     ) -> tuple[Finding, ...]:
@@ -120,13 +129,7 @@ def screen_text(text: str, *, strictness: Strictness = "high") -> Report:
 
 def screen_html(html: str, *, strictness: Strictness = "high") -> Report:
     """Screen HTML with no browser. The report's text is what a person would see of it."""
-    from .markup import read_markup
-
-    toots, page = Toots(TootsSettings(strictness=strictness)), read_markup(html)
-    report = toots.screen_text("\n\n".join(page.visible), hidden=page.hidden)
-    findings = report.findings + toots.analyse_scripts(page.scripts, page_url="")
-    severities = [report.severity, *(finding.severity for finding in findings)]
-    return replace(report, findings=findings, severity=max(severities, key=SEVERITIES.index))
+    return Toots(TootsSettings(strictness=strictness)).screen_html(html)
 
 
 @functools.cache

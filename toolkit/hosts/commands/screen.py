@@ -12,7 +12,6 @@ from typing import Any, get_args
 from ...config import ConfigFile, Strictness
 from ...errors import BrowserError
 from ...toots import Report, Toots
-from ...toots.findings import SEVERITIES
 from .terminal import FOUND, read_input, say
 
 _HTML_SUFFIXES = (".html", ".htm", ".xhtml")
@@ -41,7 +40,7 @@ def _screen(args: argparse.Namespace) -> int:
     toots = Toots(replace(settings, enabled=True, strictness=strictness))
     text = _text_of(args.file)
     kind = args.format or _format_of(args.file, text)
-    report = _screen_html(toots, text) if kind == "html" else toots.screen_text(text)
+    report = toots.screen_html(text) if kind == "html" else toots.screen_text(text)
     if args.json:
         fields = {key: value for key, value in asdict(report).items() if key != "withheld"}
         say(json.dumps(fields))
@@ -50,17 +49,6 @@ def _screen(args: argparse.Namespace) -> int:
         if not settings.enabled:
             say("The policy switches Toots off, so an agent would read all of it.")
     return 0 if report.verdict == "clean" else FOUND
-
-
-def _screen_html(toots: Toots, html: str) -> Report:
-    """The public `screen_html` takes a strictness only, not the rest of the operator's policy."""
-    from ...toots.markup import read_markup
-
-    page = read_markup(html)
-    report = toots.screen_text("\n\n".join(page.visible), hidden=page.hidden)
-    in_scripts = toots.analyse_scripts(page.scripts, page_url="")
-    severity = max([report.severity, *(each.severity for each in in_scripts)], key=SEVERITIES.index)
-    return replace(report, findings=report.findings + in_scripts, severity=severity)
 
 
 def _text_of(name: str) -> str:
