@@ -17,6 +17,7 @@ const TOP_LAYER = Infinity;
 const ROW_HEIGHT = 128;
 const NARROWEST_PORT = 8;
 const ILLEGIBLE_BLUR = 3;
+const ILLEGIBLE_SKEW = 10;
 const PICTURES = new Set(["img", "video", "canvas", "iframe", "embed", "object"]);
 const SHAPES = new Set(["rect", "path", "circle", "ellipse", "polygon", "image", "use"]);
 export const SHADOW = /([a-z]+\([^()]*\)) (\S+)px (\S+)px (\S+)px (\S+)px( inset)?/g;
@@ -48,6 +49,7 @@ export function newBox(element, tag, style, display, parent, index) {
     blend: parent.blend,
     flipped: parent.flipped,
     lettering: parent.lettering,
+    stencil: parent.stencil,
     pinned: parent.pinned,
     sticky: parent.sticky,
     loose: parent.loose,
@@ -90,7 +92,7 @@ export function viewportBox(frame) {
   const scheme = rootStyle.colorScheme === "normal" ? declared : rootStyle.colorScheme;
   const dark = scheme.includes("dark") && !scheme.includes("light");
   return {
-    opacity: frame.opacity, filter: "", blend: "", flipped: false, lettering: null, pinned: null,
+    opacity: frame.opacity, filter: "", blend: "", flipped: false, lettering: null, stencil: "", pinned: null,
     sticky: null, loose: false, anchor: null, ragged: false, inside: place, absolute: place,
     fixed: { space: viewport, clip: port }, layer, context: layer, display: "block", cursor: "auto",
     top: layer, viewport, page, overflowSource, root,
@@ -101,9 +103,10 @@ export function viewportBox(frame) {
   };
 }
 
+const smears = (filter) => /blur\(([\d.]+)/.exec(filter)?.[1] >= ILLEGIBLE_BLUR;
+
 function applyFilter(box, filter) {
-  const blur = /blur\(([\d.]+)/.exec(filter);
-  if (blur && blur[1] >= ILLEGIBLE_BLUR) box.opacity = 0;
+  if (smears(filter)) box.opacity = 0;
   const recolouring = filter.match(/(?:bright|contrast|gray|hue|invert|opacity|saturate|sepia)[\w-]*\([^)]*\)/g);
   if (recolouring) box.filter = `${recolouring.join(" ")} ${box.filter}`;
 }
@@ -111,6 +114,7 @@ function applyFilter(box, filter) {
 function applyTransform(box, transform) {
   const matrix = new DOMMatrix(transform);
   if (matrix.b || matrix.c) box.ragged = true;
+  if (Math.abs(matrix.a * matrix.d - matrix.b * matrix.c) * ILLEGIBLE_SKEW < Math.hypot(matrix.a, matrix.b) * Math.hypot(matrix.c, matrix.d)) box.opacity = 0;
   if (matrix.m33 < 0) box.flipped = !box.flipped;
   box.loose = true;
 }
@@ -189,7 +193,9 @@ export function applyStyle(box, view) {
     stacks = true;
   }
   if (maskImage !== "none") {
-    if (!maskImage.includes("url(")) box.opacity *= Math.max(...coloursIn(maskImage).map((c) => c[3]), 0);
+    if (/(^| )0px/.test(style.maskSize)) box.opacity = 0;
+    else if (maskImage.includes("url(")) box.stencil = maskImage;
+    else box.opacity *= Math.max(...coloursIn(maskImage).map((c) => c[3]), 0);
     box.ragged = box.drawn = stacks = true;
   }
   if (mixBlendMode !== "normal") {
@@ -234,7 +240,7 @@ export function applyStyle(box, view) {
   if (position === "absolute" || position === "fixed") recordSurrounds(box);
 }
 
-// An empty positioned box can cover its neighbours with a wide border, outline or shadow alone.
+// An empty positioned box can cover its neighbours with a border, outline, shadow or blur alone.
 function recordSurrounds(box) {
   const { style } = box;
   if (style.visibility !== "visible" || box.opacity < 0.5) return;
@@ -248,9 +254,12 @@ function recordSurrounds(box) {
   if (parseFloat(style.borderTopWidth) + parseFloat(style.borderBottomWidth) >= height(rect) - 1 && height(rect) > 8) {
     surrounds.push([parseFloat(style.borderTopWidth) ? style.borderTopColor : style.borderBottomColor, 0, 0, 0]);
   }
+  const order = turn(box.layer, OWN_BACKGROUND, box.index);
+  if (smears(style.backdropFilter)) {
+    register({ ...newPainter(box, intersect(rect, box.place.clip), order, CLEAR, "none"), frosted: true }, box.place.space);
+  }
   for (const [colour, x, y, by] of surrounds) {
     const area = { left: rect.left + x - by, top: rect.top + y - by, right: rect.right + x + by, bottom: rect.bottom + y + by };
-    const order = turn(box.layer, OWN_BACKGROUND, box.index);
     const painter = newPainter(box, intersect(area, box.place.clip), order, colour, "none");
     register({ ...painter, untouchable: true }, box.place.space);
   }
@@ -279,7 +288,7 @@ function nearestContext(box) {
 }
 
 const newPainter = (box, rect, order, colour, image) => ({
-  box, rect, order, colour, image, veil: false, borrowed: false, untouchable: false,
+  box, rect, order, colour, image, veil: false, borrowed: false, untouchable: false, frosted: false,
   shades: undefined, inks: null,
 });
 

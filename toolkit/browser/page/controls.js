@@ -127,7 +127,9 @@ function describeState(control, attributes, legible) {
 function fieldControl(box, role, label, items, view, attributes) {
   const labelText = label ? visibleText(items, label) : "";
   const standsIn = /^(checkbox|radio|file|select|slider)$/.test(role);
-  const hidden = seeBox(box, view, standsIn && box.ownOpacity < 0.1 ? box.parent.opacity : box.opacity);
+  // A see-through list lies over the widget that draws it, and is about that widget's size.
+  const overlays = standsIn && (role !== "select" || (box.parent.tag !== "body" && height(rectOf(box.parent)) <= 4 * height(rectOf(box))));
+  const hidden = seeBox(box, view, overlays && box.ownOpacity < 0.1 ? box.parent.opacity : box.opacity);
   const legible = !hidden && (/^(slider|color)$/.test(role) || box.ownOpacity < 0.1 || fieldTextShows(box, view));
   const byLabel = standsIn && role !== "select" && label && (labelText || !seeBox(label, view));
   if (hidden && !byLabel) return null;

@@ -136,7 +136,8 @@ export function clipPathRect(value, rect) {
     const source = document.getElementById(body.replace(/^"#|"$/g, ""));
     if (!(source instanceof SVGClipPathElement)) return EVERYWHERE;
     const drawn = [...source.children].map((child) => child.getBBox?.());
-    return drawn.some((box) => box?.width && box.height) ? EVERYWHERE : NOWHERE;
+    const least = source.getAttribute("clipPathUnits") === "objectBoundingBox" ? 0.01 : 3;
+    return drawn.some((box) => box && Math.min(box.width, box.height) > least) ? EVERYWHERE : NOWHERE;
   }
   return shape ? offset(rect, shapeBounds(shape, body, width(rect), height(rect))) : rect;
 }

@@ -15,19 +15,34 @@ const FAINTEST = 0.08;
 const SHORTEST_LINE = 5.5;
 const LEAST_AREA_PER_LETTER = 7;
 const FAR_BELOW = 4000;
+const SHORTEST_SENTENCE = 16;
 const MOST_SPLITS = 400;
 const range = new Range();
+
+const samplesIn = (css) =>
+  [...css.matchAll(/url\("((?:[^"\\]|\\.)*)"\)/g)].flatMap(([, url]) => samplesOf(backgroundPicture(url.replace(/\\(.)/g, "$1"))) ?? [null]);
+
+const masksAll = (stencil) => !/gradient|url\("#/.test(stencil) && samplesIn(stencil).every((shade) => shade?.[3] < FAINTEST);
+
+// The colour that a block gives its first line, if this run is on it and the colour differs.
+function firstLineFill(run) {
+  for (let box = run.box; box.element && !box.pseudo; box = box.parent) {
+    if (box.inline) continue;
+    if (run.first.top - rectOf(box).top > height(run.first) * 2 + 40) break;
+    const { webkitTextFillColor } = (box.styles.firstLine ??= getComputedStyle(box.element, "::first-line"));
+    if (webkitTextFillColor !== inkOf(box).fill && inkOf(box).fill === run.box.ink.fill) return webkitTextFillColor;
+    if (box.index - box.parent.index > 2) break;
+  }
+  return "";
+}
 
 // The colours that a painter may show at any one point; null stands for one that we cannot know.
 function shadesOf(painter) {
   if (painter.shades) return painter.shades;
   const { box, colour, image } = painter;
   const base = colourOf(colour, box.filter);
-  const urls = [...image.matchAll(/url\("((?:[^"\\]|\\.)*)"\)/g)];
   let top = coloursIn(image.replace(/url\(".*"\)/, ""), box.filter);
-  for (const [, url] of urls) {
-    top = top.concat(samplesOf(backgroundPicture(url.replace(/\\(.)/g, "$1"))) ?? [null]);
-  }
+  top = top.concat(samplesIn(image));
   if (!box.pseudo) {
     if (box.tag === "img" || box.tag === "canvas") top = top.concat(samplesOf(box.element) ?? [null]);
     else if (/^(video|iframe|embed|object|image|use)$/.test(box.tag)) top.push(null);
@@ -40,6 +55,15 @@ function shadesOf(painter) {
   painter.shades = [...top.map(onBase), ...(patchy || !top.length || box.ragged ? [base] : [])];
   if (box.ragged) painter.shades.push([0, 0, 0, 0]);
   return painter.shades;
+}
+
+// Only a hit test can tell whether a rotated or shaped box really lies over a point.
+function coverPower(painter, x, y, view) {
+  if (painter.frosted) return 1;
+  const { box } = painter;
+  if (painter.veil || !box.ragged) return hidingPower(painter);
+  const isHit = !box.pseudo && box.style.maskImage === "none" && holds(view.viewport.port, x, y) && elementAt(x, y) === box.element;
+  return isHit ? box.opacity * colourOf(painter.colour, box.filter)[3] : 0;
 }
 
 function hidingPower(painter) {
@@ -148,7 +172,7 @@ function survey(rect, box, place, order, slack, whole, view, ownUntil = 0) {
         const slides = painter.box.sticky && painter.box.sticky !== box.sticky;
         const reach = slides ? envelopeOf(area, space) : area;
         if ((inner || slides) && !painter.veil && !contains(painter.rect, reach, 2, slack)) continue;
-        const power = hidingPower(painter);
+        const power = coverPower(painter, ...centre(rect), view);
         if (power === 0 || hitTestDisagrees(painter, box, ...centre(rect), view)) continue;
         if (power >= OPAQUE) {
           view.cover = painter;
@@ -274,7 +298,10 @@ function judgeRun(run, view) {
   if (!node && Math.abs(parseFloat(box.style.textIndent)) > 200) return "clipped";
   if (marooned(lines[0], box, view)) return "clipped";
   const slack = Math.min(tallness, width(lines[0]) * 3) * 0.35;
+  if (box.stencil && masksAll(box.stencil)) return "faded";
   const verdict = judgeLines(lines, run, slack, !node, view);
+  const fill = data.length >= SHORTEST_SENTENCE && !ink.svg && (!verdict || verdict === MIXED) && firstLineFill(run);
+  if (fill && judgeInk(lines[0], { ...run, box: { ...box, ink: { ...ink, fill } } }, slack, true, view) === "faint") return "faint";
   if (verdict === MIXED) visiblePart(run, slack, view);
   else if (!verdict) run.text = data;
   if (run.text && run.last.bottom > view.lowest) view.lowest = run.last.bottom;

@@ -41,7 +41,7 @@ function stylesOf(element) {
   let known = knownElements.get(element);
   if (!known) {
     const svg = element instanceof SVGElement;
-    known = { tag: tagOf(element), svg, own: getComputedStyle(element), "::before": null, "::after": null };
+    known = { tag: tagOf(element), svg, own: getComputedStyle(element), "::before": null, "::after": null, firstLine: null };
     knownElements.set(element, known);
   }
   return known;
