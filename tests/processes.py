@@ -24,7 +24,8 @@ def of_kind(kind, processes):
     found = []
     for process in processes:
         with contextlib.suppress(psutil.Error):
-            if _SIGNS[kind](" ".join(process.cmdline())):
+            # Debian starts Chromium from a shell script, which has the same arguments.
+            if _SIGNS[kind](" ".join(process.cmdline())) and not process.exe().endswith("sh"):
                 found.append(process)
     return found
 
