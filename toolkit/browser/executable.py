@@ -13,10 +13,6 @@ from ..config import BrowserSettings
 from ..errors import BrowserError
 
 VARIABLE = "BUSY38_BROWSER_EXECUTABLE"
-INSTALL_HINT = (
-    "Install one with `python -m playwright install chromium` "
-    "or `apt-get install chromium-headless-shell`."
-)
 # The headless shell starts faster, is smaller, and calls nobody; it cannot show a window.
 _SHELL_BUILDS = ("chromium_headless_shell-*/*/*headless?shell", "chromium_headless_shell-*/*/*.exe")
 _FULL_BUILDS = ("chromium-*/*/chrome", "chromium-*/*/chrome.exe", "chromium-*/*/*.app/*/MacOS/*")
@@ -30,18 +26,22 @@ def named_executable(settings: BrowserSettings) -> str | None:
 
 def find_executable(settings: BrowserSettings) -> str:
     """The configured browser, else Playwright's, else one on PATH."""
+    package = "chromium-headless-shell" if settings.headless else "chromium"
+    hint = (
+        f"Install one with `python -m playwright install chromium` or `apt-get install {package}`."
+    )
     if named := named_executable(settings):
         if found := shutil.which(os.path.expanduser(named)):
             return found
         source = VARIABLE if os.environ.get(VARIABLE) else "browser.executable"
         raise BrowserError(
-            "browser_missing", f"{source} names {named}, which is not a program. {INSTALL_HINT}"
+            "browser_missing", f"{source} names {named}, which is not a program. {hint}"
         )
     for candidate in _candidates(headless=settings.headless):
         if found := shutil.which(candidate):
             return found
     kind = "Chromium" if settings.headless else "Chromium that can show a window"
-    raise BrowserError("browser_missing", f"No {kind} was found. {INSTALL_HINT}")
+    raise BrowserError("browser_missing", f"No {kind} was found. {hint}")
 
 
 def _candidates(*, headless: bool) -> Iterator[str]:

@@ -22,6 +22,7 @@ _LOAD = 1.5
 _SUBFRAME = 2.0
 _POPUP = 5.0
 _PICTURES = 0.5
+_DOWNLOAD_NOTICE = 1.0
 _ALL_WORK = 6.0
 _ROUNDS = 8
 # Kept back from a call's timeout, so that a busy page is reported rather than timed out on.
@@ -104,6 +105,7 @@ class Watch:
         self._pages_seen = session.pages_seen
         self._downloads_seen = session.downloads.seen
         tab.windows_requested = tab.downloads_begun = 0
+        tab.dropped_navigation = False
         tab.loading_code.clear()
         tab.loading_subframes.clear()
         tab.navigating.clear()
@@ -215,6 +217,9 @@ class Watch:
 
         if tab.windows_requested and not await session.until(arrived, _POPUP):
             self.busy = "requests"
+        if tab.dropped_navigation and not self.left_page:
+            # The browser may end a navigation some time before it tells of the download it became.
+            await session.until(lambda: tab.downloads_begun or arrived(), _DOWNLOAD_NOTICE)
         if tab.downloads_begun:
             await session.until(lambda: downloads.seen > self._downloads_seen, _POPUP)
         for popup in list(events.opened):

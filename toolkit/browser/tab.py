@@ -47,6 +47,7 @@ class Tab:
         self.loading_code: set[str] = set()
         self.windows_requested = 0
         self.downloads_begun = 0
+        self.dropped_navigation = False  # one that ended with no page
         self.crashed = False
         self.dialog: Dialog | None = None
         self.dialog_url = ""
@@ -140,6 +141,7 @@ class Tab:
         self.loading_subframes.discard(event["frameId"])
         if self.navigating.get(event["frameId"]) == float("inf"):
             del self.navigating[event["frameId"]]
+            self.dropped_navigation = True
         if event["frameId"] == self.main.id:
             self.parsed = self.loaded = True
 
