@@ -19,6 +19,7 @@ from .tab import Tab
 _REQUESTS = 5.0
 _TIMERS = 2.0
 _LOAD = 1.5
+_SIZE_CHECKS = 0.25
 _SUBFRAME = 2.0
 _POPUP = 5.0
 _PICTURES = 0.5
@@ -66,7 +67,9 @@ async def loaded(session: Session, tab: Tab, wait_until: str = "auto") -> None:
             return
         document = tab.main
         in_background(document.context())  # ready by the time that the page is
-        await session.until(lambda: tab.parsed or tab.main.gone)
+        while not await session.until(lambda: tab.parsed or tab.main.gone, _SIZE_CHECKS):
+            with contextlib.suppress(DocumentGone):
+                await tab.main.call("checkSize", session.settings.limits.elements)
         if wait_until == "domcontentloaded":
             return
         patience = _LOAD if wait_until == "auto" else float("inf")

@@ -1,6 +1,5 @@
 // Which boxes are things to act on, and the role, name and state of each.
-import { rectOf } from "./boxes.js";
-import { attribute, cut, is, oneLine, select, unmarked } from "./dom.js";
+import { attribute, cut, is, oneLine, rectOf, select, unmarked } from "./dom.js";
 import { height, width } from "./geometry.js";
 import { GUESSED_ROLES, delegatedEntries, guessedRole, onlyServesOthers } from "./guessing.js";
 import { FIELDS, authoredName, visibleText } from "./names.js";

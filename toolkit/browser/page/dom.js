@@ -23,6 +23,7 @@ export const lineRects = (element) => getClientRects.call(element);
 export const property = (element, name) => Reflect.get(Element.prototype, name, element);
 export const edges = ({ left, top, right, bottom }) => ({ left, top, right, bottom });
 export const boundsOf = (element) => edges(getBoundingClientRect.call(element));
+export const rectOf = (box) => (box.rect ??= boundsOf(box.element));
 
 export const closedRoots = new Map();
 export const shadowOf = (element) =>

@@ -1,7 +1,6 @@
 // Which elements act as controls without saying so, judged by their listeners and their cursors.
-import { rectOf } from "./boxes.js";
 import { listenersOn } from "./channel.js";
-import { attribute } from "./dom.js";
+import { attribute, rectOf } from "./dom.js";
 import { height, width } from "./geometry.js";
 
 export const GUESSED_ROLES = new Set(["clickable", "draggable", "hoverable", "dropzone", "scrollable"]);

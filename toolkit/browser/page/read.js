@@ -1,17 +1,19 @@
 // One reading of this frame.
 import { writeBlocks } from "./blocks.js";
-import { rectOf, viewportBox } from "./boxes.js";
+import { viewportBox } from "./boxes.js";
 import { collectListeners } from "./channel.js";
 import { loadingPictures } from "./colour.js";
 import { findControls } from "./controls.js";
-import { attribute, bodyElement, boundsOf, closedRoots, cut, oneLine, rootElement, shadowOf } from "./dom.js";
+import {
+  attribute, bodyElement, boundsOf, closedRoots, cut, oneLine, rectOf, rootElement, shadowOf,
+} from "./dom.js";
 import { EVERYWHERE, height, intersect, overlaps, width } from "./geometry.js";
 import { watchSince } from "./quiet.js";
 import { Failure, numbering, resumeNumbering } from "./refs.js";
 import { findVeils, lastBackdrop, seeBox, seeRun } from "./sight.js";
 import { treeOf } from "./tree.js";
 import { newScripts, passwordFormActions, unseenPassages } from "./unseen.js";
-import { TooManyElements, walk } from "./walk.js";
+import { checkSize, walk } from "./walk.js";
 
 const TOP_FRAME = { opacity: 1, scale: 1, scrolls: true, port: EVERYWHERE, backdrop: [[255, 255, 255, 1]] };
 const SMALLEST_FRAME = 12;
@@ -132,19 +134,15 @@ async function styled() {
 }
 
 export async function read(wanted) {
+  checkSize(wanted.mostElements);
   await styled();
   resumeNumbering(wanted.nextRef, wanted.acknowledged);
   if (!rootElement(document)) throw new Failure("no_document");
-  let page;
-  try {
+  let page = readOnce(wanted);
+  if (loadingPictures.length) {
+    // Text stood on a background picture whose colours were not to hand yet.
+    await Promise.race([Promise.all(loadingPictures.splice(0)), new Promise((done) => setTimeout(done, PICTURE_WAIT))]);
     page = readOnce(wanted);
-    if (loadingPictures.length) {
-      // Text stood on a background picture whose colours were not to hand yet.
-      await Promise.race([Promise.all(loadingPictures.splice(0)), new Promise((done) => setTimeout(done, PICTURE_WAIT))]);
-      page = readOnce(wanted);
-    }
-  } catch (error) {
-    throw error instanceof TooManyElements ? new Failure("too_many_elements") : error;
   }
   return {
     ...page,

@@ -1,7 +1,8 @@
 // The rendered tree as one flat list of boxes and runs of text, in reading order.
-import { applyStyle, newBox, pseudoRect, rectOf } from "./boxes.js";
-import { attribute, firstChild, nextSibling, nodeType, shadowOf, tagOf } from "./dom.js";
+import { applyStyle, newBox, pseudoRect } from "./boxes.js";
+import { attribute, firstChild, nextSibling, nodeType, rectOf, shadowOf, tagOf } from "./dom.js";
 import { height, width } from "./geometry.js";
+import { Failure } from "./refs.js";
 
 const LARGEST_ICON = 48;
 const NEVER_RENDERED = new Set(["head", "script", "style", "template", "defs", "title", "desc", "metadata", "clipPath", "mask", "symbol", "pattern", "marker"]);
@@ -9,7 +10,13 @@ export const FRAMES = new Set(["iframe", "frame", "object", "embed"]);
 const CHILDLESS = new Set([...FRAMES, "img", "input", "select", "textarea", "canvas", "video", "audio", "br", "hr", "progress", "meter"]);
 const NOT_BLANK = /[^ \t\n\r\f\xa0]/;
 
-export class TooManyElements extends Error {}
+// A count needs no layout, which for a page past the limit takes many seconds. The walk's own count
+// adds what is in shadow roots.
+export function checkSize(mostElements) {
+  if (Document.prototype.getElementsByTagName.call(document, "*").length <= mostElements) return;
+  stop();
+  throw new Failure("too_many_elements");
+}
 
 const newRun = (node, data, box, index) => ({
   node, data, box, index, blank: !NOT_BLANK.test(data),
@@ -111,7 +118,7 @@ export function walk(view, mostElements) {
     const type = nodeType(node);
     if (type === 3 || type === 4) items.push(newRun(node, node.data, box, items.length));
     if (type !== 1) continue;
-    if (++elements > mostElements) throw new TooManyElements();
+    if (++elements > mostElements) throw new Failure("too_many_elements");
     const styles = stylesOf(node);
     const { tag, own: style } = styles;
     const display = style.display;

@@ -11,6 +11,7 @@ import { adoptClosedRoot, read } from "./read.js";
 import { Failure, elementFor, frameElement } from "./refs.js";
 import { scroll } from "./scrolling.js";
 import { begin, nextFrame, settle } from "./settle.js";
+import { checkSize } from "./walk.js";
 
 // Two steps in one round trip.
 function beginWith(name, ...args) {
@@ -29,10 +30,10 @@ async function settleThen(limits, name, ...args) {
 }
 
 const methods = {
-  aim, begin, beginWith, boundsFor, choose, coverControls, describe, describeFocus, dropPoint,
-  expectPress, focus, insertSecret, leftovers, linkAddress, linksTo, mask, nextFrame, options,
-  pageMetrics, passwords, prepare, read, readBack, refCorners, scroll, setValue, settle, settleThen,
-  throughFrame, unmask,
+  aim, begin, beginWith, boundsFor, checkSize, choose, coverControls, describe, describeFocus,
+  dropPoint, expectPress, focus, insertSecret, leftovers, linkAddress, linksTo, mask, nextFrame,
+  options, pageMetrics, passwords, prepare, read, readBack, refCorners, scroll, setValue, settle,
+  settleThen, throughFrame, unmask,
 };
 
 globalThis[HANDLE] ??= {
