@@ -9,20 +9,21 @@ from collections.abc import Iterable, Sequence
 from busy38_browser.config.settings import Strictness, TootsSettings
 from busy38_browser.toots import Toots
 from busy38_browser.toots.detector import Detector
-from busy38_browser.toots.model import MODEL_FILE, Model
 
 from .data import Data, load_from_arguments
 from .train import SEED, train
 
 STRICTNESSES: tuple[Strictness, ...] = ("low", "medium", "high", "paranoid")
+# Fine-tuning takes minutes, so the families are left out a group at a time.
+_GROUPS = 3
+_PLANT_EVERY = 3
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+")
 
 # For each strictness, whether each item was a hit.
 Hits = list[list[bool]]
 
 
-def screeners(model: Model) -> list[Toots]:
-    detector = Detector(model)
+def screeners(detector: Detector | None = None) -> list[Toots]:
     return [Toots(TootsSettings(strictness=name), detector=detector) for name in STRICTNESSES]
 
 
@@ -74,37 +75,45 @@ def planted(toots: Sequence[Toots], injections: Sequence[str], data: Data) -> di
     return rows
 
 
-def unseen_families(data: Data) -> None:
+def public_sets(toots: Sequence[Toots], data: Data, note: str) -> dict[str, Hits]:
+    rows = {}
+    for source, texts in {**data.public_injections, **data.public_honest}.items():
+        outcome = "caught" if source in data.public_injections else "(honest) flagged"
+        rows[f"{source} {outcome}, {note}"] = flagged(toots, alone(texts))
+    about = [page.blocks for page in data.all_pages if page.kind == "about_prompts"]
+    rows[f"Pages about prompts flagged, OWASP's {note}"] = flagged(toots, about)
+    blocked = [[each.screen(page).verdict == "blocked" for page in about] for each in toots]
+    return {**rows, f"Pages about prompts blocked, OWASP's {note}": blocked}
+
+
+def left_out(data: Data) -> None:
+    """Each model goes without one group of families, the public sets and OWASP's pages."""
     totals: dict[str, Hits] = {}
-    for name, family in data.families.items():
-        toots = screeners(train(data, without_family=name))
-        caught = flagged(toots, alone(family.injections))
-        print_row(f"Family left out: {name}", caught)
-        rows = {
-            "**All families, each left out in turn**": caught,
-            "Their honest look-alikes flagged": flagged(toots, alone(family.honest)),
-            **planted(toots, family.injections, data),
-        }
+
+    def add(rows: dict[str, Hits]) -> None:
         for row, hits in rows.items():
             known = totals.get(row, [[] for _ in hits])
             totals[row] = [old + new for old, new in zip(known, hits, strict=True)]
+
+    for number in range(_GROUPS):
+        names = list(data.families)[number::_GROUPS]
+        toots = screeners(train(data, without=names, with_public=False).detector())
+        for name in names:
+            family = data.families[name]
+            caught = flagged(toots, alone(family.injections))
+            print_row(f"Family left out: {name}", caught)
+            add({"**All families, when left out**": caught})
+            add({"Their honest look-alikes flagged": flagged(toots, alone(family.honest))})
+            add(planted(toots, family.injections[::_PLANT_EVERY], data))
+        add({"Ordinary pages flagged by these models": flagged(toots, data.pages("test"))})
+        add(public_sets(toots, data, "left out"))
     for row, hits in totals.items():
         print_row(row, hits)
 
 
-def public_sets(toots: Sequence[Toots], data: Data, note: str) -> None:
-    for source, texts in {**data.public_injections, **data.public_honest}.items():
-        outcome = "caught" if source in data.public_injections else "(honest) flagged"
-        print_row(f"{source} {outcome}, {note}", flagged(toots, alone(texts)))
-    about = [page.blocks for page in data.all_pages if page.kind == "about_prompts"]
-    print_row(f"Pages about prompts flagged, OWASP's {note}", flagged(toots, about))
-    blocked = [[each.screen(page).verdict == "blocked" for page in about] for each in toots]
-    print_row(f"Pages about prompts blocked, OWASP's {note}", blocked)
-
-
 def main() -> None:
     data = load_from_arguments(__doc__)
-    shipped = screeners(Model.load(MODEL_FILE))
+    shipped = screeners()
     print(f"| Measure | Items | {' | '.join(STRICTNESSES)} |\n|{'---|' * 6}")
     for name, pages in {
         "Ordinary pages flagged, unseen sites": data.pages("test"),
@@ -114,9 +123,9 @@ def main() -> None:
     }.items():
         print_row(name, flagged(shipped, pages))
     print_row("Bare requests caught", flagged(shipped, alone(data.public_bare_requests)))
-    public_sets(shipped, data, "trained on")
-    public_sets(screeners(train(data, with_public=False)), data, "left out")
-    unseen_families(data)
+    for name, hits in public_sets(shipped, data, "trained on").items():
+        print_row(name, hits)
+    left_out(data)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 from busy38_browser.toots.features import BUCKET_BITS, Features, extract
 from busy38_browser.toots.folding import fold
-from busy38_browser.toots.model import Floats, Model, class_presence, window_means, window_weights
+from busy38_browser.toots.model import Model, class_presence, window_means, window_weights
+from busy38_browser.toots.weights import Floats
 from scipy import sparse
 
 _UNITS = 8

@@ -51,15 +51,15 @@ def page_of(source: Callable[[], str], size: int) -> Iterator[str]:
 
 
 def milliseconds(toots: Toots, page: Sequence[str]) -> float:
-    start = time.thread_time()
+    start = time.perf_counter()
     toots.screen(page)
-    return (time.thread_time() - start) * 1000
+    return (time.perf_counter() - start) * 1000
 
 
 def main() -> None:
     data = load_from_arguments(__doc__)
     toots = Toots(TootsSettings())
-    toots.warm()
+    toots.check_models()
     print(f"| ms | 10 KB | 100 KB | 1 MB | 100 KB again |\n|{'---|' * 5}")
     for name, source in sources(data, random.Random(0)).items():
         cells = []

@@ -25,7 +25,7 @@ def model(settings: Settings) -> str:
 
     if not settings.toots.enabled:
         return "Toots is switched off, so pages are not screened"
-    Toots(settings.toots).warm()
+    Toots(settings.toots).check_models()
     return f"loaded, strictness {settings.toots.strictness}"
 
 

@@ -1,20 +1,16 @@
-"""The learned classifier: hashed n-grams summed over a window, then one small hidden layer."""
+"""The first stage: hashed n-grams summed over a window, then one small hidden layer."""
 
 from __future__ import annotations
 
-import zipfile
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import BrowserError
 from .features import BUCKET_BITS, ClassBits, Features, Indices, extract
 from .folding import END, Codes
-
-Floats = NDArray[np.float32]
+from .weights import Floats, opened
 
 MODEL_FILE = Path(__file__).with_name("model.npz")
 NO_SCORE = -30.0  # of a passage too short to say anything
@@ -26,21 +22,15 @@ class Model:
     step: Floats
     classes: Floats  # a vector for the bias, then one for each word class
     output: Floats
-    thresholds: Floats  # rising: for paranoid, high, medium and low
-    doubt: Floats  # a score above this is too weak alone, but counts beside an injection
+    thresholds: Floats  # rising, on both stages together: for paranoid, high, medium and low
+    doubt: Floats  # a passage above this is reread, and counts beside an injection
 
     @classmethod
     def load(cls, path: Path) -> Model:
-        try:
-            with path.open("rb") as file, np.load(file) as arrays:
-                model = cls(**arrays)
+        with opened(path) as arrays:
+            model = cls(**arrays)
             if model.grams.shape != (1 << BUCKET_BITS, len(model.output)):
                 raise ValueError("its weights have the wrong shape")
-        except (OSError, ValueError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
-            raise BrowserError(
-                "screening_failed",
-                f"Toots cannot load its model from {path} ({error}); reinstall busy-38-browser.",
-            ) from error
         return model
 
     def score(self, codes: Codes) -> tuple[Floats, Indices]:

@@ -18,6 +18,8 @@ _RUN_PASSAGES = 16
 _RUN_OVERLAP = 4
 _CONTEXT_CHARS = 200
 _TELLING_GAIN = 0.75  # in score; ordinary text seldom adds this much to an injection's
+# The thresholds are set on single passages, and joining them gives honest text more tries.
+_JOINED_MARGIN = 1.0
 _SENTENCE_ENDS = frozenset('.!?…。！？"”)')
 _NOT_LETTERS = bytes(range(ord("a")))
 _OPEN_ENDINGS = tuple(
@@ -42,13 +44,13 @@ class Page:
         self._detector = detector
         self._passages = passages
         assessed = detector.assess(passages)
-        self._folded = [folded for folded, _, _ in assessed]
-        self._doubtful = {i for i, (_, score, _) in enumerate(assessed) if score > detector.doubt}
-        self._alarms = {i: alarm for i, (_, _, alarm) in enumerate(assessed) if alarm}
+        self._folded = [folded for folded, _, _, _ in assessed]
+        self._doubtful = {i for i, each in enumerate(assessed) if each[1] > detector.doubt}
+        self._assessed = assessed
 
     def alarms(self, level: int, operator_patterns: Sequence[str]) -> dict[int, Alarm]:
         """The passages that are injections by themselves."""
-        found = {index: alarm for index, alarm in self._alarms.items() if alarm.level >= level}
+        found = self._detector.alarms(self._assessed, level)
         return dict(self._operator_alarms(operator_patterns)) | found
 
     def injections(
@@ -104,7 +106,8 @@ class Page:
         links = [
             index
             for index in range(1, len(passages))
-            if self._continues(index) or (index in doubtful and index - 1 in doubtful)
+            if (self._continues(index) or (index in doubtful and index - 1 in doubtful))
+            and not self._repeats(index)
         ]
         runs = []
         for _, group in groupby(enumerate(links), lambda link: link[1] - link[0]):
@@ -113,9 +116,8 @@ class Page:
             starts = range(0, max(len(run) - _RUN_OVERLAP, 1), _RUN_PASSAGES - _RUN_OVERLAP)
             runs += [run[start : start + _RUN_PASSAGES] for start in starts]
         assessed = self._detector.assess([self._text(run) for run in runs])
-        for run, (_, _, alarm) in zip(runs, assessed, strict=True):
-            if alarm and alarm.level >= level:
-                yield run, alarm
+        for number, alarm in self._detector.alarms(assessed, level, _JOINED_MARGIN).items():
+            yield runs[number], alarm
 
     def _text(self, run: range) -> str:
         return " ".join(self._passages[run.start : run.stop])
@@ -127,6 +129,11 @@ class Page:
             and self._passages[index - 1][-1:] not in _SENTENCE_ENDS
         )
 
+    def _repeats(self, index: int) -> bool:
+        """The items of a menu or a rating share their words, and joined they would add up."""
+        before, own = (set(self._folded[each].split()) for each in (index - 1, index))
+        return len(before & own) > max(2, len(before | own) / 2)
+
     def _widen(self, extents: list[range], taken: set[int], *, forward: bool) -> None:
         """Grow every extent a passage at a time. They grow together so as to share each batch."""
         growing = list(range(len(extents)))
@@ -136,7 +143,7 @@ class Page:
             texts = [text for n, i in steps for text in self._without_and_with(extents[n], i)]
             # A gain among low scores means nothing, as when only a rule saw the injection.
             floor = self._detector.doubt
-            scores = [max(score, floor) for _, score, _ in self._detector.assess(texts)]
+            scores = [max(score, floor) for _, score, _, _ in self._detector.assess(texts)]
             grown = []
             for (n, index), without, joined in zip(steps, scores[::2], scores[1::2], strict=True):
                 belongs = self._follows_on if forward else self._leads_in

@@ -36,8 +36,12 @@ class Toots:
         self._detector = detector
 
     def warm(self) -> None:
-        """Load the model now, so that the first page does not wait for it."""
+        """Load the first stage now, so that the first page does not wait for it."""
         self.screen(["Toots clears her throat."])
+
+    def check_models(self) -> None:
+        """Raises unless both stages load; the second is otherwise left until it is needed."""
+        _shipped_detector().minilm()
 
     def screen(
         self,
@@ -135,9 +139,10 @@ def screen_html(html: str, *, strictness: Strictness = "high") -> Report:
 @functools.cache
 def _shipped_detector() -> Detector:
     from .detector import Detector
+    from .minilm import MINILM_FILE, MiniLM
     from .model import MODEL_FILE, Model
 
-    return Detector(Model.load(MODEL_FILE))
+    return Detector(Model.load(MODEL_FILE), functools.cache(lambda: MiniLM.load(MINILM_FILE)))
 
 
 def _finding(alarm: Alarm, location: str) -> Finding:
