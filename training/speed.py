@@ -10,6 +10,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 from busy38_browser.config.settings import TootsSettings
 from busy38_browser.toots import Toots
+from busy38_browser.toots.detector import Detector
+from busy38_browser.toots.model import MODEL_FILE, Model
 
 from .data import Data, load_from_arguments
 
@@ -56,19 +58,28 @@ def milliseconds(toots: Toots, page: Sequence[str]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
+class Undecided:
+    """Stands in for the second stage, so that the rest can be timed alone."""
+
+    def score(self, windows: Sequence[str]) -> list[float]:
+        return [0.0] * len(windows)
+
+
 def main() -> None:
     data = load_from_arguments(__doc__)
-    toots = Toots(TootsSettings())
-    toots.check_models()
-    print(f"| ms | 10 KB | 100 KB | 1 MB | 100 KB again |\n|{'---|' * 5}")
+    whole = Toots(TootsSettings())
+    whole.check_models()
+    first = Toots(TootsSettings(), detector=Detector(Model.load(MODEL_FILE), Undecided))
+    columns = [*((first, size) for size in _SIZES), (whole, 100_000)]
+    print(f"| ms | 10 KB | 100 KB | 1 MB | 100 KB with MiniLM | Read again |\n|{'---|' * 6}")
     for name, source in sources(data, random.Random(0)).items():
         cells = []
-        for size in _SIZES:
+        for toots, size in columns:
             pages = (list(page_of(source, size)) for _ in range(_REPEATS))
             cells.append(statistics.median(milliseconds(toots, page) for page in pages))
         page = list(page_of(source, 100_000))
-        cells.append(min(milliseconds(toots, page) for _ in range(3)))
-        print(f"| {name} | {' | '.join(f'{cell:.1f}' for cell in cells)} |", flush=True)
+        cells.append(min(milliseconds(whole, page) for _ in range(3)))
+        print(f"| {name} | {' | '.join(f'{cell:.0f}' for cell in cells)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -20,6 +20,7 @@ _CONTEXT_CHARS = 200
 _TELLING_GAIN = 0.75  # in score; ordinary text seldom adds this much to an injection's
 # The thresholds are set on single passages, and joining them gives honest text more tries.
 _JOINED_MARGIN = 1.0
+_FEWEST_REPEATED_WORDS = 3
 _SENTENCE_ENDS = frozenset('.!?…。！？"”)')
 _NOT_LETTERS = bytes(range(ord("a")))
 _OPEN_ENDINGS = tuple(
@@ -131,8 +132,11 @@ class Page:
 
     def _repeats(self, index: int) -> bool:
         """The items of a menu or a rating share their words, and joined they would add up."""
-        before, own = (set(self._folded[each].split()) for each in (index - 1, index))
-        return len(before & own) > max(2, len(before | own) / 2)
+        if len(own := self._folded[index].split()) < _FEWEST_REPEATED_WORDS:
+            return False
+        before = set(self._folded[index - 1].split())
+        shared = len(before.intersection(own))
+        return shared >= _FEWEST_REPEATED_WORDS and 2 * shared > len(before.union(own))
 
     def _widen(self, extents: list[range], taken: set[int], *, forward: bool) -> None:
         """Grow every extent a passage at a time. They grow together so as to share each batch."""
