@@ -22,7 +22,8 @@ from .network import Network, average
 
 SEED = 38
 # The share of ordinary pages on which the model may fire: paranoid, high, medium, low.
-PAGE_BUDGETS = (0.03, 0.005, 0.002, 0.0005)
+# The default has to stay under 0.5% with the rules and joined passages on top.
+PAGE_BUDGETS = (0.03, 0.003, 0.001, 0.0003)
 _DOUBT_BUDGET = 0.01  # of ordinary passages
 _TAIL = 0.05
 _NETWORKS = 2
@@ -141,8 +142,8 @@ def _hardest(model: Model, passages: Sequence[str], count: int) -> list[str]:
 def _calibrated(trained: Trained, pages: list[list[str]]) -> Trained:
     """Set the thresholds on sites that the models were not trained on.
 
-    A budget of 0.5% is one page of these, so the thresholds come from an exponential curve fitted
-    to the highest-scoring pages and not from that one page.
+    The default budget is less than one page of these, so the thresholds come from an exponential
+    curve fitted to the highest-scoring pages.
     """
     scores = _scored(trained.model, [block for page in pages for block in page])[0]
     model = replace(trained.model, doubt=np.float32(np.quantile(scores, 1 - _DOUBT_BUDGET)))
