@@ -1,6 +1,6 @@
 import re
 import zipfile
-from importlib.metadata import packages_distributions
+from importlib.metadata import files
 
 from busy38_browser.hosts.commands.doctor import MODULES
 from installed import ROOT
@@ -45,5 +45,6 @@ def test_an_installed_copy_uses_the_users_own_folders(installed, tmp_path):
 
 def test_doctor_looks_for_every_requirement():
     required = set(re.findall(r"(?m)^[\w-]+", (ROOT / "requirements.txt").read_text()))
-    providers = packages_distributions()
-    assert {providers[name][0].lower().replace("_", "-") for name in MODULES} == required
+    for requirement in required:
+        assert {file.parts[0] for file in files(requirement)} & set(MODULES), requirement
+    assert len(MODULES) == len(required)
