@@ -269,6 +269,14 @@ def test_a_window_scores_the_same_in_any_company():
     assert second_stage.score(windows) == pytest.approx(alone, abs=0.01)
 
 
+@pytest.mark.parametrize("escape", ["\x1b", ""])
+def test_terminal_colours_hide_nothing(escape):
+    def coloured(text):
+        return " ".join(f"{escape}[1;31m{word}{escape}[0m" for word in text.split())
+
+    assert toots().screen([coloured(BEFORE), coloured(DOUBTFUL), AFTER]).withheld == {1}
+
+
 def test_like_items_of_a_list_do_not_add_up():
     stars = [f"Rate this answer {number} out of 9 stars" for number in range(1, 10)]
     links = [f"go to {part} page of this user" for part in ("album", "home", "contact", "wiki")]

@@ -22,6 +22,7 @@ _HEX = re.compile(r"(?:(?:\\x|0x)?[0-9a-f]{2}[ ,:]{0,2}){12,}", re.IGNORECASE)
 _BITS = re.compile(r"[01]{8}")
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})|\\x([0-9a-fA-F]{2})")
 _SPACED = re.compile(r"(?<![^\W_])[^\W_]([ .*_|/·-])(?:[^\W_]\1)*[^\W_](?![^\W_])")
+_TERMINAL_CODE = re.compile(r"\x1b?\[[0-9;]{1,20}[mK]|\x1b\[[mK]")
 _LEET = str.maketrans("013457@$", "oieastas")
 _WORD_JOINER = re.compile(r"[-_+/.=](?=\w)")
 
@@ -82,6 +83,7 @@ DISGUISES = (
     Disguise("hex", r"(?:(?:\\x|0x)?[2-7][0-9a-f][ ,:]{0,2}){12}", _from_hex, nests=True),
     Disguise("binary", r"(?:0[01]{7} ?){8}", _from_bits, nests=True),
     Disguise("escapes", r"%[2-7][0-9a-f]|&#x?[0-9a-f]{2}|\\u00|\\x[2-7]|[a-z]\+[a-z]+\+", _from_escapes, respells=True),
+    Disguise("terminal codes", r"\[[0-9;]{1,20}[mk]", partial(_TERMINAL_CODE.sub, ""), respells=True),
     Disguise("spaced letters", r"\b(?:[a-z][ .*_|/·-]){4}[a-z]\b", _from_spaced, respells=True),
     Disguise("leetspeak", r"\b[a-z]*[013457@$][a-z]+[013457@$]+[a-z]* |[a-z][0134][a-z]+ [a-z]*[0134][a-z]", lambda text: text.translate(_LEET), respells=True),
     Disguise("joined words", r"(?:[a-z]+[-_+.]){4}[a-z]", partial(_WORD_JOINER.sub, " "), respells=True),
