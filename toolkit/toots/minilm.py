@@ -59,8 +59,8 @@ class MiniLM:
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._arrays = dict(arrays)
-        self._vocabulary = Vocabulary(arrays["vocabulary"].tobytes().decode().split("\n"))
-        self._layers = int(arrays["layers"])
+        self._vocabulary = Vocabulary(self._arrays["vocabulary"].tobytes().decode().split("\n"))
+        self._layers = int(self._arrays["layers"])
         for name in [name for name in self._arrays if name.endswith(".weight.step")]:
             matrix = name.removesuffix(".step")
             self._arrays[matrix] = self._arrays[matrix] * self._arrays.pop(name)

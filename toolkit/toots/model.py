@@ -23,7 +23,7 @@ class Model:
     classes: Floats  # a vector for the bias, then one for each word class
     output: Floats
     thresholds: Floats  # rising, on both stages together: for paranoid, high, medium and low
-    doubt: Floats  # a passage above this is reread, and counts beside an injection
+    doubt: Floats  # a passage above this may be reread, and counts beside an injection
 
     @classmethod
     def load(cls, path: Path) -> Model:

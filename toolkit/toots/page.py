@@ -44,10 +44,11 @@ class Page:
     def __init__(self, detector: Detector, passages: Sequence[str]) -> None:
         self._detector = detector
         self._passages = passages
-        assessed = detector.assess(passages)
+        self._assessed = assessed = detector.assess(passages)
         self._folded = [folded for folded, _, _, _ in assessed]
-        self._doubtful = {i for i, each in enumerate(assessed) if each[1] > detector.doubt}
-        self._assessed = assessed
+        self._doubtful = {
+            i for i, (_, score, _, _) in enumerate(assessed) if score > detector.doubt
+        }
 
     def alarms(self, level: int, operator_patterns: Sequence[str]) -> dict[int, Alarm]:
         """The passages that are injections by themselves."""

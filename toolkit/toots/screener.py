@@ -41,7 +41,8 @@ class Toots:
 
     def check_models(self) -> None:
         """Raises unless both stages load; the second is otherwise left until it is needed."""
-        _shipped_detector().minilm()
+        self.warm()
+        self._loaded_detector().minilm()
 
     def screen(
         self,
@@ -60,8 +61,7 @@ class Toots:
             return Screening()
         from .page import Page
 
-        with _loading:
-            detector = self._detector or _shipped_detector()
+        detector = self._loaded_detector()
         strictness, patterns = self._strictness(host), self._settings.extra_patterns
         level = ALARM_LEVELS[strictness]
         detector.assess([*passages, *asides, *hidden])  # one batch is quicker than two
@@ -117,6 +117,10 @@ class Toots:
         if not self._settings.enabled:
             return ()
         return analyse_scripts(scripts, page_url, password_form_actions)
+
+    def _loaded_detector(self) -> Detector:
+        with _loading:
+            return self._detector or _shipped_detector()
 
     def _strictness(self, host: str) -> Strictness:
         """The longest entry that covers the host wins, so subdomains can differ."""
